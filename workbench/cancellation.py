@@ -1,0 +1,24 @@
+"""How long work learns that nobody waits for it any more."""
+
+import math
+import time
+
+
+class Cancelled(Exception):
+    """Unwinds a job that was told to stop."""
+
+
+class Cancellation:
+    def __init__(self) -> None:
+        self._deadline = math.inf
+
+    def cancel(self, grace: float = 0.0) -> None:
+        """Stop the work at its first check from `grace` seconds on."""
+        self._deadline = min(self._deadline, time.monotonic() + grace)
+
+    def check(self) -> None:
+        if time.monotonic() >= self._deadline:
+            raise Cancelled
+
+
+NEVER = Cancellation()

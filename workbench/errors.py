@@ -1,0 +1,59 @@
+"""Errors that a user can mend."""
+
+import difflib
+import traceback
+from collections.abc import Iterable
+from pathlib import Path
+
+from workbench.notices import Fix, Notice, Severity
+from workbench.translation import _, listing, quoted
+
+
+class WorkbenchError(Exception):
+    """The message names the cause and the fix."""
+
+    def __init__(self, message: str, *fixes: Fix) -> None:
+        super().__init__(message)
+        self.fixes = fixes
+
+    def notice(self) -> Notice:
+        return Notice(str(self), Severity.ERROR, self.fixes)
+
+
+class InputError(WorkbenchError):
+    """A file, setting or argument is wrong."""
+
+
+class UnmetError(WorkbenchError):
+    """The input is sound, but what was asked of it cannot be met."""
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or else all of them."""
+    by_folded = {option.casefold(): option for option in known}
+    nearest = difflib.get_close_matches(name.casefold(), by_folded, n=1)
+    if nearest:
+        return _("Did you mean {name}?").format(name=quoted(by_folded[nearest[0]]))
+    return _("Choose from {names}.").format(names=listing(map(quoted, by_folded.values()), most=12))
+
+
+def unreadable(path: Path, error: OSError) -> InputError:
+    if isinstance(error, FileNotFoundError):
+        message = _("{path} does not exist. Check its name and its folder.")
+    elif path.is_dir():
+        message = _("{path} is a folder. Choose a file.")
+    else:
+        message = _("{path} cannot be read: {reason}. Check its permissions, or work on a copy.")
+    return InputError(message.format(path=path, reason=error.strerror))
+
+
+def describe_fault(error: BaseException) -> str:
+    """A fault of the program, told without the exception's message, which may quote a cell."""
+    if isinstance(error, MemoryError):
+        return _("The computer ran out of memory. Close other programs, or use fewer rows or columns.")
+    package = Path(__file__).parent
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if package in Path(f.filename).parents]
+    place = f"{Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else "?"
+    return _(
+        "The workbench hit a fault of its own ({kind} at {place}). Please report it with this message."
+    ).format(kind=type(error).__name__, place=place)

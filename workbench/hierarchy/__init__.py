@@ -1,0 +1,1 @@
+"""Generalisation trees, the rules that build them and their files."""

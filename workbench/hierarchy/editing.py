@@ -1,0 +1,115 @@
+"""Changing a hierarchy by hand. Each edit gives a new Tree and leaves the old hierarchy alone."""
+
+from collections.abc import Sequence
+
+from workbench.errors import InputError
+from workbench.hierarchy.levels import TOP, Hierarchy
+from workbench.hierarchy.listed import Branch, Tree
+from workbench.hierarchy.nodes import Node, NodeKey, grow_tree
+from workbench.tables.interpretation import fold
+from workbench.tables.tidying import tidy_name
+from workbench.translation import _, quoted
+
+
+def group(hierarchy: Hierarchy, keys: Sequence[NodeKey], label: str) -> Tree:
+    """Put the nodes in a new group, under the lowest group that holds them all."""
+    root, nodes = _pick(hierarchy, keys)
+    members = _movable(nodes)
+    shared = set.intersection(*(set(member.ancestors()) for member in members))
+    parent = min(shared, key=lambda node: node.level)
+    new = Node(_free_label(root, label), level=1)
+    parent.adopt(new)
+    _reparent(members, new)
+    return _as_tree(root)
+
+
+def ungroup(hierarchy: Hierarchy, keys: Sequence[NodeKey]) -> Tree:
+    """Dissolve the groups; what they held moves up."""
+    root, nodes = _pick(hierarchy, keys)
+    groups = [node for node in nodes if node.children and node.parent]
+    if not groups:
+        raise InputError(_("Select a group to ungroup. Values and the top label stay."))
+    for node in groups:
+        _reparent(list(node.children), next(node.ancestors()))
+    return _as_tree(root)
+
+
+def rename(hierarchy: Hierarchy, key: NodeKey, label: str) -> Tree:
+    root, (node,) = _pick(hierarchy, [key])
+    if not node.children or node is root:
+        raise InputError(_("Only a group can be renamed. Values are released as they were read."))
+    node.label = ""
+    node.label = _free_label(root, label)
+    return _as_tree(root)
+
+
+def move(hierarchy: Hierarchy, keys: Sequence[NodeKey], destination: NodeKey) -> Tree:
+    """Move the nodes into a group or, where `destination` is a value, into that value's group."""
+    root, (target, *nodes) = _pick(hierarchy, [destination, *keys])
+    members = _movable(nodes)
+    if not target.children:
+        target = next(target.ancestors())
+    if any(member is target or member in target.ancestors() for member in members):
+        raise InputError(_("A group cannot go inside itself. Choose another destination."))
+    _reparent(members, target)
+    return _as_tree(root)
+
+
+def _pick(hierarchy: Hierarchy, keys: Sequence[NodeKey]) -> tuple[Node, list[Node]]:
+    root = grow_tree(hierarchy, with_unused=True)
+    nodes = {node.key: node for node in root.walk()}
+    if any(key not in nodes for key in keys):
+        raise InputError(_("The hierarchy has changed since then. Select the values again."))
+    return root, [nodes[key] for key in keys]
+
+
+def _movable(nodes: Sequence[Node]) -> list[Node]:
+    """The nodes that do not already travel inside another of them."""
+    if any(not node.label for node in nodes):
+        raise InputError(_("Missing values stay blank up to the top level. Leave them out of the selection."))
+    chosen = {node for node in nodes if node.parent}
+    members = [node for node in nodes if node in chosen and chosen.isdisjoint(node.ancestors())]
+    if not members:
+        raise InputError(_("Select some values or groups first."))
+    return members
+
+
+def _reparent(members: Sequence[Node], parent: Node) -> None:
+    leaving = set(members)
+    for old in {member.parent for member in members if member.parent}:
+        old.children = [child for child in old.children if child not in leaving]
+    for member in members:
+        parent.adopt(member)
+
+
+def _free_label(root: Node, label: str) -> str:
+    label = tidy_name(label)
+    if not label or label == TOP:
+        raise InputError(_("A group needs a name, and * is kept for the top. Type another."))
+    if any(fold(node.label) == fold(label) for node in root.walk()):
+        message = _(
+            "{label} is already in this hierarchy, and a reader could not tell them apart. Type another."
+        )
+        raise InputError(message.format(label=quoted(label)))
+    return label
+
+
+def _settle(node: Node) -> bool:
+    """Drop emptied groups and lift each group above its contents. False if `node` holds nothing."""
+    if node.level == 0:
+        return bool(node.label)
+    node.children = [child for child in node.children if _settle(child)]
+    node.level = max([node.level, *(child.level + 1 for child in node.children)])
+    return bool(node.children)
+
+
+def _as_tree(root: Node) -> Tree:
+    _settle(root)
+    levels = sorted({node.level for node in root.walk()})
+
+    def branch(leaf: Node) -> Branch:
+        downward = [leaf, *leaf.ancestors()][::-1]
+        return tuple(next(node.label for node in downward if node.level <= level) for level in levels)
+
+    tree = Tree(tuple(branch(node) for node in root.walk() if node.level == 0))
+    return Tree(tree.branches())

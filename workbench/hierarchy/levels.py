@@ -1,0 +1,79 @@
+"""A hierarchy over one column's values, as one array a level."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from workbench.arrays import Codes, Floats, totals
+from workbench.tables.interpretation import TypedColumn
+from workbench.tables.table import Column, recode, text_array
+from workbench.translation import _
+
+TOP = "*"
+MOST_LEVELS = 32
+
+
+class Rule:
+    """A way to generalise values. Subclasses are frozen dataclasses, and part of the settings."""
+
+    def labels(self, column: TypedColumn) -> tuple[Sequence[Sequence[str]], str]:
+        """For each level between the value and the top, a label for each value present; then the top."""
+        raise NotImplementedError
+
+    def describe(self) -> str:
+        raise NotImplementedError
+
+    def level_name(self, level: int) -> str:
+        return _("groups of level {level}").format(level=level)
+
+    def files(self) -> tuple[Path, ...]:
+        return ()
+
+
+@dataclass(frozen=True)
+class Flat(Rule):
+    """The value, then the top."""
+
+    def labels(self, column: TypedColumn) -> tuple[Sequence[Sequence[str]], str]:
+        return [], TOP
+
+    def describe(self) -> str:
+        return _("No groups")
+
+
+@dataclass(frozen=True, eq=False)
+class Hierarchy:
+    column: TypedColumn
+    rule: Rule
+    # Each level is a column with one row for each of `column`'s values.
+    levels: tuple[Column, ...]
+
+    @property
+    def top(self) -> int:
+        return len(self.levels) - 1
+
+    @cached_property
+    def losses(self) -> tuple[Floats, ...]:
+        """For each level and value, (m − 1) / (D − 1): the share of the other values it is confused with."""
+        others = max(self.column.distinct - 1, 1)
+        return tuple((totals(level.codes, level.distinct)[level.codes] - 1) / others for level in self.levels)
+
+    def generalise(self, level: int, rows: Codes) -> Column:
+        return self.levels[level].take(self.column.codes.take(rows))
+
+    def level_name(self, level: int) -> str:
+        if level == 0:
+            return _("exact values")
+        return _("hidden completely") if level == self.top else self.rule.level_name(level)
+
+
+def build_hierarchy(column: TypedColumn, rule: Rule) -> Hierarchy:
+    between, top = rule.labels(column)
+    blank = [""] * (column.distinct - len(column.present))
+    labels = [column.values, *([*level, *blank] for level in between), [top] * column.distinct]
+    values = np.arange(column.distinct)
+    levels = (Column(column.name, *recode(values, text_array(level)), column.origin) for level in labels)
+    return Hierarchy(column, rule, tuple(levels))

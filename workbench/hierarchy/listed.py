@@ -1,0 +1,164 @@
+"""Hierarchies that list every value with its labels: in a file, or made by hand."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+from workbench.errors import InputError, unreadable
+from workbench.hierarchy.levels import MOST_LEVELS, TOP, Rule
+from workbench.notices import Fix
+from workbench.tables.dialect import ReadOptions, Record, detect_dialect, read_records
+from workbench.tables.interpretation import TypedColumn, fold
+from workbench.tables.tidying import tidy_text
+from workbench.translation import _, ngettext, number, quoted
+
+# A value, then its label at each level up to the top. A repeated label stays as it is at that level.
+Branch = tuple[str, ...]
+
+
+class Listed(Rule):
+    def branches(self) -> tuple[Branch, ...]:
+        raise NotImplementedError
+
+    def name(self) -> str:
+        raise NotImplementedError
+
+    def labels(self, column: TypedColumn) -> tuple[Sequence[Sequence[str]], str]:
+        branches = self.branches()
+        found = match_values(column, branches)
+        if unplaced := [code for code, branch in enumerate(found) if branch is None]:
+            raise self._outside(column, unplaced, branches)
+        between = range(1, len(branches[0]) - 1)
+        return [[branch[level] for branch in found if branch] for level in between], branches[0][-1]
+
+    def _outside(self, column: TypedColumn, codes: list[int], branches: tuple[Branch, ...]) -> InputError:
+        message = ngettext(
+            "{where}: {count} value is not in {hierarchy}: {values}. "
+            "Add it to the hierarchy, or list it as missing.",
+            "{where}: {count} values are not in {hierarchy}: {values}. "
+            "Add them to the hierarchy, or list them as missing.",
+            len(codes),
+        ).format(
+            where=column.where, count=number(len(codes)), hierarchy=self.name(), values=column.cite(codes)
+        )
+        *below, top = branches[0]
+        added = tuple((*[column.values[code]] * len(below), top) for code in codes)
+        return InputError(message, Fix(_("Add ungrouped"), "hierarchy", Tree(branches + added), column.name))
+
+
+@dataclass(frozen=True)
+class Tree(Listed):
+    rows: tuple[Branch, ...]
+
+    def branches(self) -> tuple[Branch, ...]:
+        return checked_branches([(i, list(row)) for i, row in enumerate(self.rows, 1)], self.name())
+
+    def name(self) -> str:
+        return _("the project's hierarchy")
+
+    def describe(self) -> str:
+        return _("Grouped by hand")
+
+
+@dataclass(frozen=True)
+class HierarchyFile(Listed):
+    path: Path
+
+    def branches(self) -> tuple[Branch, ...]:
+        try:
+            dialect = detect_dialect(self.path, ReadOptions(header_line=0))
+            return checked_branches(list(read_records(self.path, dialect)), self.name())
+        except OSError as error:
+            raise unreadable(self.path, error) from error
+
+    def name(self) -> str:
+        return self.path.name
+
+    def describe(self) -> str:
+        return _("From {file}").format(file=self.name())
+
+    def files(self) -> tuple[Path, ...]:
+        return (self.path,)
+
+
+def match_values(column: TypedColumn, branches: Sequence[Branch]) -> list[Branch | None]:
+    """For each value present, the branch that lists it, in its own spelling or else another."""
+
+    def meaning(text: str) -> object:
+        quantity = column.notations[0].parse(text) if column.ordered else None
+        return fold(text) if quantity is None else quantity
+
+    exact = {branch[0]: branch for branch in branches}
+    if all(value in exact for value in column.present):
+        return [exact[value] for value in column.present]
+    loose: dict[object, Branch | None] = {}
+    for branch in branches:
+        key = meaning(branch[0])
+        other = loose.setdefault(key, branch)
+        if other and other[1:] != branch[1:]:
+            loose[key] = None  # two spellings in different groups: neither is the obvious one
+    return [exact.get(value) or loose.get(meaning(value)) for value in column.present]
+
+
+def checked_branches(records: Sequence[Record], name: str) -> tuple[Branch, ...]:
+    """Branches of one length under one top label, in which each label has one parent."""
+    rows: list[Record] = []
+    for line, cells in records:
+        labels = [tidy_text(cell) for cell in cells]
+        # A missing value stays blank whatever the hierarchy says of it.
+        if labels and labels[0]:
+            rows.append((line, [label for label in labels if label]))
+    if not rows:
+        message = _("{name} is empty. Give it a line for each value: the value, then ever wider groups.")
+        raise InputError(message.format(name=name))
+    ends = {labels[-1] for _line, labels in rows}
+    has_top = len(ends) == 1 and all(len(labels) > 1 for _line, labels in rows)
+    top = ends.pop() if has_top else TOP
+    for _line, labels in rows:
+        if len(labels) > 1 and labels[-1] == top:
+            labels.pop()
+    depth = max(len(labels) for _line, labels in rows)
+    if depth >= MOST_LEVELS:
+        message = _("{name} has more than {most} levels. Remove some, or check that it is a hierarchy.")
+        raise InputError(message.format(name=name, most=MOST_LEVELS))
+    rows = [(line, [*labels, top]) for line, labels in _evened(rows, depth)]
+    _check_parents(rows, name)
+    return tuple(dict.fromkeys(tuple(labels) for _line, labels in rows))
+
+
+def _evened(rows: list[Record], depth: int) -> list[Record]:
+    """Short branches repeat a label until their next group is at the level it has in longer ones."""
+    level_of: dict[str, int] = {}
+    for _line, labels in rows:
+        for level, label in enumerate(labels[1:], 1):
+            level_of[label] = max(level_of.get(label, 0), level)
+    evened = []
+    for line, labels in rows:
+        branch = labels[:1]
+        for position, label in enumerate(labels[1:], 1):
+            latest = depth - (len(labels) - position)
+            branch += [branch[-1]] * (min(level_of[label], latest) - len(branch)) + [label]
+        evened.append((line, branch + [branch[-1]] * (depth - len(branch))))
+    return evened
+
+
+def _check_parents(rows: Sequence[Record], name: str) -> None:
+    parents: dict[tuple[int, str], tuple[str, int]] = {}
+    for line, labels in rows:
+        for level, (label, parent) in enumerate(pairwise(labels)):
+            known, known_line = parents.setdefault((level, label), (parent, line))
+            if known != parent:
+                raise InputError(
+                    _(
+                        "In {name}, {label} has two parents: {one} (line {one_line}) and {other} "
+                        "(line {line}). Put it under one of them, or give the two different names."
+                    ).format(
+                        name=name,
+                        label=quoted(label),
+                        one=quoted(known),
+                        one_line=known_line,
+                        other=quoted(parent),
+                        line=line,
+                    )
+                )

@@ -1,0 +1,14 @@
+"""Where the files that ship with the product are."""
+
+from pathlib import Path
+
+
+def resource_path(*parts: str) -> Path:
+    package = Path(__file__).resolve().parent
+    # A wheel carries resources/ inside the package; a checkout has it alongside.
+    inside = package / "resources"
+    return (inside if inside.is_dir() else package.parent / "resources").joinpath(*parts)
+
+
+def sample_project() -> Path:
+    return resource_path("sample", "patients.toml")

@@ -1,0 +1,69 @@
+"""What type of value a column holds, judged from all of its distinct values."""
+
+from dataclasses import dataclass
+
+import pyarrow.compute as pc
+
+from workbench.tables.notation import (
+    NOTATIONS,
+    DateOrder,
+    DecimalMark,
+    Notation,
+    ValueType,
+    fits_all,
+    has_leading_zero,
+)
+from workbench.tables.table import Column, text_array
+
+# Missing among numbers or dates. Elsewhere they may be real: NA is Namibia.
+MISSING_MARKERS = ("NA", "N/A", "#N/A", "NaN", "NULL", "?", ".")
+_FOLDED_MARKERS = tuple(marker.lower() for marker in MISSING_MARKERS)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the user said about a column's values. Whatever is None is detected."""
+
+    type: ValueType | None = None
+    missing: tuple[str, ...] = ()
+    merge_spellings: bool = True
+    decimal: DecimalMark | None = None
+    date_order: DateOrder | None = None
+
+
+def is_missing_marker(text: str) -> bool:
+    return text.lower() in _FOLDED_MARKERS
+
+
+def allowed_notations(reading: Reading) -> list[Notation]:
+    stated = {ValueType.NUMBER: reading.decimal, ValueType.DATE: reading.date_order}
+    return [n for n in NOTATIONS if reading.type in (None, n.type) and stated[n.type] in (None, n.variant)]
+
+
+def fitting_notations(column: Column, reading: Reading) -> list[Notation]:
+    """The notations that read every value present: none for text, two where the writing is ambiguous."""
+    blanks = text_array(["", *_FOLDED_MARKERS, *(text.lower() for text in reading.missing)])
+    values = column.dictionary.filter(pc.invert(pc.is_in(pc.utf8_lower(column.dictionary), blanks)))
+    allowed = allowed_notations(reading)
+    if not len(values):
+        return allowed[:1] if reading.type else []
+    if reading.type is None and has_leading_zero(values):
+        allowed = [notation for notation in allowed if notation.type is ValueType.DATE]
+    fitting = [notation for notation in allowed if fits_all(notation, values)]
+    if len(fitting) < 2:
+        return fitting
+    if fitting[0].type is ValueType.NUMBER:
+        # 1.234 can be a thousand and more only where the separator betrays a decimal-comma locale.
+        marks = "[.,]" if column.origin.separator == ";" else ","
+        ambiguous = pc.any(pc.match_substring_regex(values, marks)).as_py()
+    else:
+        unordered = values.filter(pc.match_substring_regex(values, r"^\d{1,2}[-/.]\d")).to_pylist()
+        ambiguous = any(fitting[0].parse(text) != fitting[1].parse(text) for text in unordered)
+    return fitting if ambiguous else fitting[:1]
+
+
+def detect_type(column: Column, reading: Reading) -> ValueType:
+    if reading.type:
+        return reading.type
+    fitting = fitting_notations(column, reading)
+    return fitting[0].type if fitting else ValueType.TEXT

@@ -1,0 +1,187 @@
+"""A column as the privacy models see it: typed, its missing values blank, one spelling a value."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from workbench.arrays import narrow
+from workbench.errors import InputError
+from workbench.notices import Fix, Notice, Severity
+from workbench.tables.detection import Reading, allowed_notations, fitting_notations, is_missing_marker
+from workbench.tables.notation import DateOrder, DecimalMark, Notation, Quantity, ValueType
+from workbench.tables.table import Column, text_array
+from workbench.translation import _, listing, ngettext, number, quoted
+
+
+@dataclass(frozen=True, eq=False)
+class TypedColumn(Column):
+    """Values are in their natural order, with the blank, if there is one, last."""
+
+    reading: Reading
+    notations: tuple[Notation, ...]
+    notices: tuple[Notice, ...]
+
+    @property
+    def ordered(self) -> bool:
+        return len(self.notations) == 1
+
+    @cached_property
+    def present(self) -> list[str]:
+        """The values but the blank, so that the blank's code is their number."""
+        return [value for value in self.values if value]
+
+    def quantities(self, kind: ValueType) -> list[Any]:
+        """The values present as numbers or dates, whatever type was detected."""
+        notations = _required_notations(self, replace(self.reading, type=kind))
+        if len(notations) > 1:
+            question = _which_notation(self, notations)
+            raise InputError(question.text, *question.fixes)
+        return _parse_all(self, notations[0], range(len(self.present)))
+
+
+def fold(text: str) -> str:
+    """What the spellings of one text value share."""
+    return " ".join(text.casefold().split())
+
+
+def interpret(column: Column, reading: Reading) -> TypedColumn:
+    stated = reading.type in (ValueType.NUMBER, ValueType.DATE)
+    notations = _required_notations(column, reading) if stated else fitting_notations(column, reading)
+    present = _present_codes(column, reading, typed=bool(notations))
+    texts, counts = column.values, column.counts.tolist()
+    meanings: Sequence[Any]
+    if len(notations) == 1:
+        meanings = _parse_all(column, notations[0], present)
+    else:
+        meanings = [_natural_order(fold(texts[code])) for code in present]
+
+    spellings: dict[Any, list[int]] = defaultdict(list)
+    for code, meaning in zip(present, meanings, strict=True):
+        spellings[meaning if reading.merge_spellings else (meaning, texts[code])].append(code)
+    groups = [
+        sorted(spellings[meaning], key=lambda code: (-counts[code], texts[code]))
+        for meaning in sorted(spellings)
+    ]
+    new_code = [len(groups)] * column.distinct
+    for position, group in enumerate(groups):
+        for code in group:
+            new_code[code] = position
+    values = [texts[group[0]] for group in groups] + [""] * (len(present) < column.distinct)
+
+    notices = [*_merge_notice(column, reading, groups), *_marker_notice(column, reading, values)]
+    typed = TypedColumn(
+        column.name,
+        narrow(np.array(new_code), len(values)).take(column.codes),
+        text_array(values),
+        column.origin,
+        reading,
+        tuple(notations),
+        tuple(notices),
+    )
+    return replace(typed, notices=(*notices, _which_notation(typed, notations))) if notations[1:] else typed
+
+
+def _natural_order(folded: str) -> tuple[str, str]:
+    """Sorts "ward 9" before "ward 10"."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), folded), folded
+
+
+def _present_codes(column: Column, reading: Reading, *, typed: bool) -> list[int]:
+    same = fold if reading.merge_spellings else str
+    listed = {same(text) for text in reading.missing}
+    return [
+        code
+        for code, text in enumerate(column.values)
+        if text and not (listed and same(text) in listed) and not (typed and is_missing_marker(text))
+    ]
+
+
+def _required_notations(column: Column, reading: Reading) -> list[Notation]:
+    fitting = fitting_notations(column, reading)
+    if fitting:
+        return fitting
+    present = _present_codes(column, reading, typed=True)
+    misfits = ([c for c in present if n.parse(column.values[c]) is None] for n in allowed_notations(reading))
+    fewest = min(misfits, key=len)
+    if fewest:
+        raise _not_of_type(column, reading.type, fewest)
+    return allowed_notations(reading)[:1]
+
+
+def _parse_all(column: Column, notation: Notation, codes: Sequence[int]) -> list[Quantity]:
+    parsed = [notation.parse(column.values[code]) for code in codes]
+    if misfits := [code for code, quantity in zip(codes, parsed, strict=True) if quantity is None]:
+        raise _not_of_type(column, notation.type, misfits)
+    return [quantity for quantity in parsed if quantity is not None]
+
+
+def _not_of_type(column: Column, kind: ValueType | None, codes: Sequence[int]) -> InputError:
+    if kind is ValueType.NUMBER:
+        problem = ngettext("{count} value is not a number", "{count} values are not numbers", len(codes))
+    else:
+        problem = ngettext(
+            "{count} value is not a date with a four-digit year",
+            "{count} values are not dates with a four-digit year",
+            len(codes),
+        )
+    return InputError(
+        _(
+            "{where}: {problem}: {values}. Correct the file, list such values as missing, "
+            "or use a type and a hierarchy that suit text."
+        ).format(
+            where=column.where, problem=problem.format(count=number(len(codes))), values=column.cite(codes)
+        )
+    )
+
+
+def _which_notation(column: TypedColumn, notations: Sequence[Notation]) -> Notice:
+    one, other = notations
+    example = next(code for code, text in enumerate(column.present) if one.parse(text) != other.parse(text))
+    if one.type is ValueType.DATE:
+        message = _(
+            "{where}: {value} may have the day or the month first. "
+            'Say which (in a project: date_order = "dmy" or "mdy").'
+        )
+        choices = {
+            _("Day first"): replace(column.reading, date_order=DateOrder.DAY_FIRST),
+            _("Month first"): replace(column.reading, date_order=DateOrder.MONTH_FIRST),
+        }
+    else:
+        message = _(
+            "{where}: the mark in {value} may set off decimals or thousands. "
+            'Say which is the decimal mark (in a project: decimal = "." or ",").'
+        )
+        choices = {
+            _("Decimal point"): replace(column.reading, decimal=DecimalMark.POINT),
+            _("Decimal comma"): replace(column.reading, decimal=DecimalMark.COMMA),
+        }
+    fixes = tuple(Fix(label, "reading", reading, column.name) for label, reading in choices.items())
+    return Notice(message.format(where=column.where, value=column.cite([example])), Severity.WARNING, fixes)
+
+
+def _merge_notice(column: Column, reading: Reading, groups: Sequence[Sequence[int]]) -> Iterator[Notice]:
+    merges = [
+        f"{quoted(column.values[code])} → {quoted(column.values[group[0]])}"
+        for group in groups
+        for code in group[1:]
+    ]
+    if merges:
+        message = _("{where}: spellings of one value were merged into the commonest: {merges}.")
+        apart = Fix(_("Keep them apart"), "reading", replace(reading, merge_spellings=False), column.name)
+        yield Notice(message.format(where=column.where, merges=listing(merges, most=4)), fixes=(apart,))
+
+
+def _marker_notice(column: Column, reading: Reading, values: Sequence[str]) -> Iterator[Notice]:
+    if markers := [text for text in values if is_missing_marker(text)]:
+        message = _("{where}: {values} counts as a real value. If it means “unknown”, list it as missing.")
+        listed = replace(reading, missing=(*reading.missing, *markers))
+        yield Notice(
+            message.format(where=column.where, values=listing(map(quoted, markers))),
+            Severity.WARNING,
+            (Fix(_("Treat as missing"), "reading", listed, column.name),),
+        )

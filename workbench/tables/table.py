@@ -1,0 +1,117 @@
+"""A table of text, held as integer codes over each column's distinct values."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.arrays import Codes, Counts, narrow, totals
+from workbench.errors import InputError, suggestion
+from workbench.notices import Notice
+from workbench.translation import _, listing, number, quoted
+
+_VALUES_NAMED = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """Where rows came from, so that a message can point at one."""
+
+    name: str
+    path: Path | None = None
+    lines: Sequence[int] | Codes | None = None
+    separator: str = ","
+
+    def place(self, row: int) -> str:
+        if self.lines is None:
+            return _("row {number}").format(number=row + 1)
+        return _("line {number}").format(number=int(self.lines[row]))
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    codes: Codes
+    dictionary: pa.Array
+    origin: Origin
+
+    @cached_property
+    def values(self) -> list[str]:
+        return list(self.dictionary.to_pylist())
+
+    @cached_property
+    def counts(self) -> Counts:
+        return totals(self.codes, self.distinct)
+
+    def text_ranks(self) -> Codes:
+        """For each row, its value's position when the values are sorted by their text."""
+        return np.argsort(pc.sort_indices(self.dictionary).to_numpy()).take(self.codes)
+
+    @cached_property
+    def repeats(self) -> bool:
+        """Whether any value but the blank is in two rows."""
+        return bool(pc.any(pc.not_equal(self.dictionary.filter(self.counts > 1), "")).as_py())
+
+    @property
+    def distinct(self) -> int:
+        return len(self.dictionary)
+
+    @property
+    def where(self) -> str:
+        return _("{file}, column {name}").format(file=self.origin.name, name=quoted(self.name))
+
+    def text(self, row: int) -> str:
+        return str(self.dictionary[int(self.codes[row])].as_py())
+
+    def take(self, rows: Codes) -> "Column":
+        return Column(self.name, self.codes.take(rows), self.dictionary, Origin(self.origin.name))
+
+    def cite(self, codes: Sequence[int]) -> str:
+        """Some values for a message, each with the first place where it occurs."""
+        named = [
+            f"{quoted(self.values[code])} ({self.origin.place(int(np.argmax(self.codes == code)))})"
+            for code in codes[:_VALUES_NAMED]
+        ]
+        return listing(named + [""] * (len(codes) - len(named)), most=_VALUES_NAMED)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table:
+    columns: tuple[Column, ...]
+    origin: Origin
+    notices: tuple[Notice, ...] = ()
+
+    @property
+    def rows(self) -> int:
+        return len(self.columns[0].codes)
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._by_name)
+
+    def column(self, name: str) -> Column:
+        if name not in self._by_name:
+            problem = _("{file} has no column {name}.").format(file=self.origin.name, name=quoted(name))
+            raise InputError(f"{problem} {suggestion(name, self.names)}")
+        return self._by_name[name]
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    def __repr__(self) -> str:
+        return f"<Table {self.origin.name}: {number(self.rows)} rows, {len(self.columns)} columns>"
+
+
+def text_array(values: Sequence[str]) -> pa.Array:
+    return pa.array(values, pa.large_string())
+
+
+def recode(codes: Codes, new_values: pa.Array) -> tuple[Codes, pa.Array]:
+    """Codes and distinct values once each old value is replaced by its entry in `new_values`."""
+    encoded = new_values.dictionary_encode()
+    return narrow(encoded.indices.to_numpy(), len(encoded.dictionary)).take(codes), encoded.dictionary
