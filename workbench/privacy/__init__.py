@@ -1,0 +1,1 @@
+"""One file a privacy model: which classes fail it, and the figure obtained."""

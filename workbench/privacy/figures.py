@@ -1,0 +1,64 @@
+"""The k, ℓ and t that classes obtain."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.arrays import Counts, Floats
+from workbench.privacy.classes import Classes, Distribution
+from workbench.privacy.closeness import distances
+from workbench.privacy.diversity import entropy_diversity
+
+
+@dataclass(frozen=True, eq=False)
+class SensitiveFigures:
+    """One sensitive column's figures, for each class."""
+
+    l: Counts
+    entropy_l: Floats
+    t_input: Floats
+    t_released: Floats
+
+    @classmethod
+    def of(cls, spread: Distribution) -> "SensitiveFigures":
+        released = spread.within(np.ones(spread.class_count, np.bool_))
+        return cls(
+            spread.distinct,
+            entropy_diversity(spread),
+            distances(spread, spread.overall),
+            distances(spread, released),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Figures:
+    sizes: Counts
+    sensitive: dict[str, SensitiveFigures]
+
+    @classmethod
+    def of(cls, classes: Classes) -> "Figures":
+        return cls(classes.sizes, {name: SensitiveFigures.of(v) for name, v in classes.sensitive.items()})
+
+    @property
+    def k(self) -> int:
+        return int(self.sizes.min())
+
+    def l_by_class(self) -> Counts:
+        return np.asarray(np.min([column.l for column in self.sensitive.values()], axis=0))
+
+    def t_by_class(self) -> Floats:
+        both = [t for column in self.sensitive.values() for t in (column.t_input, column.t_released)]
+        return np.asarray(np.max(both, axis=0))
+
+    def worst(self) -> dict[str, int | float | None]:
+        """The worst over all classes and sensitive columns, under their JSON keys."""
+        if not self.sensitive:
+            return {"k": self.k, "l": None, "entropy_l": None, "t": None}
+        entropy_l = min(float(column.entropy_l.min()) for column in self.sensitive.values())
+        # Rounded so that three even values give 3, not 2.9999999999999996.
+        return {
+            "k": self.k,
+            "l": int(self.l_by_class().min()),
+            "entropy_l": round(entropy_l, 12),
+            "t": round(float(self.t_by_class().max()), 12),
+        }

@@ -1,0 +1,90 @@
+"""anjana's greedy choice of levels, held to our own definitions."""
+
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
+from typing import Any
+
+from workbench.cancellation import Cancellation
+from workbench.errors import InputError, UnmetError
+from workbench.notices import Fix
+from workbench.privacy.closeness import Closeness
+from workbench.privacy.diversity import DistinctDiversity
+from workbench.privacy.k_anonymity import KAnonymity
+from workbench.recoding.problem import Problem, Recoding
+from workbench.settings.study import Method
+from workbench.translation import _
+
+_POLL_SECONDS = 0.02
+
+
+def search_greedy(problem: Problem, cancel: Cancellation) -> Recoding:
+    reply = _run(_request(problem), cancel)
+    if reply["levels"] is None:
+        raise UnmetError(_("anjana's greedy method found no release. Use the optimal method."), use_optimal())
+    levels = tuple(reply["levels"])
+    if problem.suppressed(problem.lattice.grouping(levels)) is None:
+        message = _(
+            "The levels that anjana's greedy method chose do not meet the settings: it counts missing values "
+            "as values, and measures t only against the rows that it keeps. Use the optimal method."
+        )
+        raise UnmetError(message, use_optimal())
+    return Recoding(levels, optimal=False, lower_bound=0.0, seconds=reply["seconds"])
+
+
+def _request(problem: Problem) -> dict[str, Any]:
+    lattice = problem.lattice
+    k = next(model.minimum for model in problem.models if isinstance(model, KAnonymity))
+    # anjana takes a percentage; half a row of slack makes its floats agree with our whole number.
+    percent = min(100 * (problem.most_rows + 0.5) / lattice.rows, 100)
+    request: dict[str, Any] = {"k": int(k), "percent": percent, "model": None}
+    match [model for model in problem.models if not isinstance(model, KAnonymity)]:
+        case []:
+            pass
+        case [DistinctDiversity(minimum=l)]:
+            request |= {"model": "l_diversity", "threshold": int(l)}
+        case [Closeness(maximum=t)]:
+            request |= {"model": "t_closeness", "threshold": float(t)}
+        case _other:
+            message = _(
+                "anjana's greedy method takes either ℓ or t, and for one sensitive column only. "
+                "Ask for less, or use the optimal method."
+            )
+            raise InputError(message, use_optimal())
+    if request["model"]:
+        (column,) = lattice.sensitive
+        # pycanon divides by zero on a constant column of numbers.
+        request |= {"sensitive": column.codes.tolist(), "ordered": column.ordered and column.distinct > 1}
+    request["quasi"] = [
+        {"codes": h.column.codes.tolist(), "levels": [level.codes.tolist() for level in h.levels]}
+        for h in lattice.hierarchies
+    ]
+    return request
+
+
+def _run(request: dict[str, Any], cancel: Cancellation) -> dict[str, Any]:
+    # -P keeps this folder's modules from hiding the standard library's.
+    command = [sys.executable, "-P", str(Path(__file__).with_name("anjana_process.py"))]
+    pipe = subprocess.PIPE
+    cancel.check()
+    with (
+        subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as process,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        exchange = pool.submit(process.communicate, json.dumps(request).encode())
+        try:
+            while wait([exchange], _POLL_SECONDS).not_done:
+                cancel.check()
+        finally:
+            process.kill()
+    if process.returncode:
+        raise UnmetError(
+            _("anjana stopped with an error on this table. Use the optimal method."), use_optimal()
+        )
+    return dict(json.loads(exchange.result()[0]))
+
+
+def use_optimal() -> Fix:
+    return Fix(_("Use the optimal method"), "method", Method.OPTIMAL)

@@ -1,0 +1,22 @@
+"""What the user chose for one column."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from workbench.hierarchy.levels import Flat, Rule
+from workbench.tables.detection import Reading
+
+
+class Role(StrEnum):
+    IDENTIFIER = "identifier"
+    QUASI = "quasi"
+    SENSITIVE = "sensitive"
+    INSENSITIVE = "insensitive"
+
+
+@dataclass(frozen=True)
+class ColumnSettings:
+    # With no role, the column is not released.
+    role: Role | None = None
+    reading: Reading = field(default_factory=Reading)
+    hierarchy: Rule = field(default_factory=Flat)

@@ -1,0 +1,66 @@
+"""All the settings of one study. A saved project is one of these, and undo is a stack of them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, TypeVar
+
+from workbench.errors import InputError, suggestion
+from workbench.notices import Fix
+from workbench.settings.columns import ColumnSettings, Role
+from workbench.settings.privacy import Privacy
+from workbench.tables.dialect import ReadOptions
+from workbench.translation import _, quoted
+
+Choice = TypeVar("Choice", bound=StrEnum)
+
+_UNTAGGED = ColumnSettings()
+
+
+class Method(StrEnum):
+    OPTIMAL = "optimal"
+    GREEDY = "greedy"
+
+
+@dataclass(frozen=True)
+class Settings:
+    data: Path | None = None
+    read_options: ReadOptions = field(default_factory=ReadOptions)
+    columns: Mapping[str, ColumnSettings] = field(default_factory=dict)
+    privacy: Privacy = field(default_factory=Privacy)
+    method: Method = Method.OPTIMAL
+
+    def column(self, name: str) -> ColumnSettings:
+        return self.columns.get(name, _UNTAGGED)
+
+    def having(self, role: Role | None, names: Iterable[str]) -> list[str]:
+        return [name for name in names if self.column(name).role is role]
+
+    def with_columns(self, names: Iterable[str], **changes: Any) -> "Settings":
+        columns = {**self.columns, **{name: replace(self.column(name), **changes) for name in names}}
+        return replace(self, columns={name: kept for name, kept in columns.items() if kept != _UNTAGGED})
+
+    def with_privacy(self, **changes: Any) -> "Settings":
+        return replace(self, privacy=replace(self.privacy, **changes))
+
+    def fixed(self, fix: Fix) -> "Settings":
+        change = {fix.setting: fix.value}
+        if fix.column is not None:
+            return self.with_columns([fix.column], **change)
+        if isinstance(fix.value, Method):
+            return replace(self, method=fix.value)
+        return self.with_privacy(**change)
+
+    def files(self) -> list[Path]:
+        """The files that these settings read, and that must never be written over."""
+        hierarchies = [path for column in self.columns.values() for path in column.hierarchy.files()]
+        return [self.data, *hierarchies] if self.data else hierarchies
+
+
+def choose(options: type[Choice], name: str, value: object) -> Choice:
+    for option in options:
+        if option == value:
+            return option
+    problem = _("{name} cannot be {value}.").format(name=name, value=quoted(str(value)))
+    raise InputError(f"{problem} {suggestion(str(value), options)}")
