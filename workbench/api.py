@@ -1,0 +1,142 @@
+"""The Python API. What is not offered here is internal."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from enum import Enum
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import pandas as pd
+
+from workbench.errors import InputError
+from workbench.project.loading import load_project, read_data
+from workbench.release.anonymizer import Anonymizer
+from workbench.release.export import export
+from workbench.release.outcome import Outcome
+from workbench.risk.audit import Findings, audit_table
+from workbench.settings.study import Method, choose
+from workbench.tables import table as tables
+from workbench.tables.delimited import read_delimited
+from workbench.tables.dialect import ReadOptions
+from workbench.tables.frames import from_frame, to_frame
+from workbench.tables.tidying import tidy_name
+from workbench.translation import _
+
+FilePath = str | os.PathLike[str]
+
+
+class _Default(Enum):
+    AS_IN_PROJECT = "as in the project"
+
+
+_KEEP = _Default.AS_IN_PROJECT
+
+
+class Table:
+    """A file's rows as text. Get one from `read_table`."""
+
+    def __init__(self, table: tables.Table) -> None:
+        self._table = table
+
+    def to_frame(self) -> pd.DataFrame:
+        """Every cell as text; an empty cell is the empty string."""
+        return to_frame(self._table)
+
+    def __repr__(self) -> str:
+        return repr(self._table)
+
+
+Data: TypeAlias = Table | pd.DataFrame | FilePath
+
+
+class Audit:
+    """How exposed the people in a table are. Get one from `audit`."""
+
+    def __init__(self, findings: Findings) -> None:
+        self._findings = findings
+
+    def summary(self) -> dict[str, Any]:
+        """The keys of `workbench audit --json`."""
+        return self._findings.summary()
+
+
+class Release:
+    """Rows that meet a project's thresholds. Get one from `Project.anonymize`."""
+
+    def __init__(self, outcome: Outcome, project: Path) -> None:
+        self._outcome, self._project = outcome, project
+
+    def summary(self) -> dict[str, Any]:
+        """The keys of `workbench anonymize --json`."""
+        return self._outcome.summary()
+
+    def to_frame(self) -> pd.DataFrame:
+        """The released rows as text; a missing value is the empty string."""
+        return to_frame(self._outcome.table())
+
+    def export(self, path: FilePath) -> None:
+        """Write a CSV file, which takes its name only once the independent check has passed."""
+        export(self._outcome, Path(path), [self._project])
+
+
+class Project:
+    """A project file's settings. Get one from `open_project`."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path.absolute()
+        self._settings = load_project(path)
+        self._anonymizer: Anonymizer | None = None
+
+    def anonymize(
+        self,
+        *,
+        data: Data | None = None,
+        k: int | _Default = _KEEP,
+        l: int | _Default | None = _KEEP,
+        t: float | _Default | None = _KEEP,
+        max_suppression_percent: float | _Default = _KEEP,
+        method: str | _Default = _KEEP,
+    ) -> Release:
+        """The release under the project's settings, which the keywords override. None switches l or t off.
+
+        The project's own data is read once, and later calls build on the earlier searches.
+        """
+        asked = {"k": k, "l": l, "t": t, "max_suppression_percent": max_suppression_percent}
+        settings = self._settings.with_privacy(**{key: v for key, v in asked.items() if v is not _KEEP})
+        if method is not _KEEP:
+            settings = replace(settings, method=choose(Method, "method", method))
+        if data is not None:
+            return Release(Anonymizer(_as_table(data, settings.read_options)).release(settings), self._path)
+        self._anonymizer = self._anonymizer or Anonymizer(read_data(settings, self._path))
+        return Release(self._anonymizer.release(settings), self._path)
+
+
+def open_project(path: FilePath) -> Project:
+    """Read a project file. Its data is read when it is first needed."""
+    return Project(Path(path))
+
+
+def read_table(path: FilePath) -> Table:
+    """Read a CSV or TSV file, detecting its encoding, separator and header."""
+    return Table(read_delimited(Path(path)))
+
+
+def audit(table: Data, *, quasi: Iterable[str], sensitive: Iterable[str] = ()) -> Audit:
+    """Measure a table, DataFrame or file against an attacker who knows the `quasi` columns."""
+    return Audit(audit_table(_as_table(table), _names(quasi), _names(sensitive)))
+
+
+def _names(names: Iterable[str]) -> list[str]:
+    return [tidy_name(str(name)) for name in ([names] if isinstance(names, str) else names)]
+
+
+def _as_table(data: Data, options: ReadOptions | None = None) -> tables.Table:
+    if isinstance(data, Table):
+        return data._table
+    if isinstance(data, pd.DataFrame):
+        return from_frame(data)
+    if isinstance(data, str | os.PathLike):
+        return read_delimited(Path(data), options)
+    message = _("The data is a {kind}. Give a path, a DataFrame or the result of read_table.")
+    raise InputError(message.format(kind=type(data).__name__))

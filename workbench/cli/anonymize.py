@@ -1,0 +1,71 @@
+"""`workbench anonymize`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from workbench.cli.details import details_json, print_details
+from workbench.cli.output import AsJson, print_json, print_notices, print_table, say
+from workbench.project.loading import load_project, read_data
+from workbench.release.anonymizer import Anonymizer
+from workbench.release.comparison import compare
+from workbench.release.export import check_destination, export
+from workbench.release.verdict import verdict
+from workbench.settings.study import Method
+from workbench.tables.delimited import read_delimited
+from workbench.translation import _
+
+HELP = _("Find the best release of a project's data, check it and write it.")
+
+
+def command(
+    project: Annotated[Path, typer.Argument(help=_("The project file."))],
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="OUT", help=_("The CSV file to write."))],
+    data: Annotated[Path | None, typer.Option(metavar="FILE", help=_("Read this file instead."))] = None,
+    k: Annotated[int | None, typer.Option(metavar="N", help=_("Fewest rows in a class."))] = None,
+    l: Annotated[int | None, typer.Option(metavar="N", help=_("Fewest sensitive values in a class."))] = None,
+    t: Annotated[
+        float | None, typer.Option(metavar="X", help=_("Farthest a class may stray, 0 to 1."))
+    ] = None,
+    max_suppression: Annotated[
+        float | None, typer.Option(metavar="PERCENT", help=_("Most rows that may be left out."))
+    ] = None,
+    method: Annotated[Method | None, typer.Option(help=_("How the levels are chosen."))] = None,
+    details: Annotated[
+        bool, typer.Option("--details", help=_("Also show class sizes, uniqueness and the weakest classes."))
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    settings = load_project(project)
+    asked = {"k": k, "l": l, "t": t, "max_suppression_percent": max_suppression}
+    settings = settings.with_privacy(**{key: value for key, value in asked.items() if value is not None})
+    settings = replace(settings, method=method or settings.method)
+    check_destination(output, [project, *settings.files(), *([data] if data else [])])
+
+    table = read_delimited(data, settings.read_options) if data else read_data(settings, project)
+    anonymizer = Anonymizer(table)
+    outcome = anonymizer.release(settings)
+    print_notices(outcome.notices)
+    checks = export(outcome, output, [project])
+
+    comparison = compare(anonymizer, settings, outcome) if details else None
+    if as_json:
+        print_json(outcome.summary() | (details_json(outcome, comparison) if comparison else {}))
+        return
+    say(verdict(outcome))
+    say(_("Wrote {path}.").format(path=output))
+    print_table(
+        (_("Quasi-identifier"), _("Level"), _("Released as")),
+        (
+            (name, str(level), outcome.hierarchies[name].level_name(level))
+            for name, level in outcome.levels.items()
+        ),
+    )
+    print_table(
+        (_("Check of the written file"), _("Asked"), _("Obtained"), _("Status"), _("Checked by")),
+        ((check.subject, check.asked, check.obtained, check.status, check.checker) for check in checks),
+    )
+    if comparison:
+        print_details(outcome, comparison)

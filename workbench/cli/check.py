@@ -1,0 +1,29 @@
+"""`workbench check`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from workbench.cli.output import AsJson, print_json, say
+from workbench.cli.window import require_display
+from workbench.release.verdict import verdict
+from workbench.translation import _
+
+HELP = _("Open the window on the sample, wait for its release, and exit.")
+
+
+def command(
+    screenshot: Annotated[
+        Path | None, typer.Option(metavar="PNG", help=_("Save a picture of the window."))
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    require_display()
+    from workbench.gui.application import check_window
+
+    outcome = check_window(screenshot)
+    if as_json:
+        print_json(outcome.summary())
+    else:
+        say(verdict(outcome))

@@ -1,0 +1,1 @@
+"""Differential privacy: noise scales, and simulations that spend nothing and cannot be published."""

@@ -1,0 +1,119 @@
+"""From a project file to settings."""
+
+import os
+import tomllib
+from pathlib import Path
+
+from workbench.cancellation import NEVER, Cancellation
+from workbench.errors import InputError, unreadable
+from workbench.project import FORMAT
+from workbench.project.paths import path_from
+from workbench.project.rules import read_rule
+from workbench.project.section import Section
+from workbench.settings.columns import ColumnSettings, Role
+from workbench.settings.privacy import Privacy
+from workbench.settings.study import Method, Settings
+from workbench.tables.delimited import read_delimited
+from workbench.tables.detection import Reading
+from workbench.tables.dialect import ReadOptions
+from workbench.tables.notation import DateOrder, DecimalMark, ValueType
+from workbench.tables.table import Table
+from workbench.tables.tidying import tidy_name, tidy_text
+from workbench.translation import _
+
+_THRESHOLDS = ("k", "l", "t", "max_suppression_percent")
+_COLUMN_KEYS = ("role", "action", "hierarchy", "type", "missing", "merge_spellings", "decimal", "date_order")
+# For publishing with differential privacy. No release depends on them; saving keeps them.
+_PUBLIC_DOMAIN_KEYS = ("bounds", "categories")
+
+
+def is_project(path: Path) -> bool:
+    return path.suffix.lower() == ".toml"
+
+
+def load_project(path: Path) -> Settings:
+    top = _parse(path)
+    folder = path.resolve().parent
+    _check_format(top, path)
+    with top.reading(("format", "data", "columns", "privacy", "search", "dp")):
+        data, columns, privacy, search = map(top.section, ("data", "columns", "privacy", "search"))
+        with top.section("dp").reading(("budget", "max_rows_per_person")):
+            pass
+
+    with data.reading(("path", "separator", "encoding", "header_line", "person")):
+        data.only("person", None)
+        written = data.get("path", str)
+        source = None if written is None else path_from(folder, written)
+        options = ReadOptions(
+            data.get("separator", str), data.get("encoding", str), data.get("header_line", int)
+        )
+    with columns.reading(columns.entries):
+        chosen = {tidy_name(name): _column(columns.section(name), folder) for name in columns.entries}
+        if len(chosen) < len(columns.entries):
+            raise InputError(_("two column names differ only in spaces or accents. Keep one of them."))
+    with privacy.reading((*_THRESHOLDS, "l_kind", "c")):
+        privacy.only("l_kind", "distinct")
+        privacy.only("c", None)
+        thresholds = Privacy(**{key: privacy.entries[key] for key in _THRESHOLDS if key in privacy.entries})
+    with search.reading(("method",)):
+        method = search.choice("method", Method) or Method.OPTIMAL
+    return Settings(source, options, chosen, thresholds, method)
+
+
+def read_data(settings: Settings, project: Path, cancel: Cancellation = NEVER) -> Table:
+    if settings.data is None:
+        message = _('{file} names no data. Add path = "…" under [data].')
+    elif not os.path.lexists(settings.data):
+        message = _(
+            "{file} names the data file {data}, which does not exist. Put it back, or correct the path."
+        )
+    else:
+        return read_delimited(settings.data, settings.read_options, cancel)
+    raise InputError(message.format(file=project.name, data=settings.data))
+
+
+def _parse(path: Path) -> Section:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            return Section(tomllib.loads(file.read()), path.name)
+    except OSError as error:
+        raise unreadable(path, error) from error
+    except UnicodeDecodeError:
+        raise InputError(
+            _("{file} is not UTF-8 text. Save the project as UTF-8.").format(file=path.name)
+        ) from None
+    except (ValueError, RecursionError) as error:
+        if is_project(path):
+            message = _("{file} is not valid TOML: {reason}. Correct it in a text editor.")
+        else:
+            message = _("{file} is not a project. Open it in the window, tag its columns and save a project.")
+        raise InputError(message.format(file=path.name, reason=error)) from None
+
+
+def _check_format(top: Section, path: Path) -> None:
+    version = top.entries.get("format")
+    if type(version) is not int or version < 1:
+        message = _(
+            "{file} does not say which format it has. If it is a project, start it with: format = {ours}"
+        )
+    elif version > FORMAT:
+        message = _("{file} has format {theirs}, and this version reads up to {ours}. Use a newer workbench.")
+    else:
+        return
+    raise InputError(message.format(file=path.name, theirs=version, ours=FORMAT))
+
+
+def _column(section: Section, folder: Path) -> ColumnSettings:
+    with section.reading(_COLUMN_KEYS + _PUBLIC_DOMAIN_KEYS):
+        section.only("action", "drop")
+        missing = section.items("missing", (str, int, float), _("a list of values"))
+        reading = Reading(
+            section.choice("type", ValueType),
+            tuple(tidy_text(str(value)) for value in missing),
+            section.get("merge_spellings", bool) is not False,
+            section.choice("decimal", DecimalMark),
+            section.choice("date_order", DateOrder),
+        )
+        return ColumnSettings(
+            section.choice("role", Role), reading, read_rule(section.section("hierarchy"), folder)
+        )

@@ -1,0 +1,76 @@
+"""One table of a project file, read with errors that name the key."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from workbench.errors import InputError, suggestion
+from workbench.settings.study import Choice, choose
+from workbench.translation import _, quoted
+
+Value = TypeVar("Value")
+
+
+class _Located(InputError):
+    """Already says where in the file it is."""
+
+
+class Section:
+    def __init__(self, entries: dict[str, Any], file: str, path: str = "") -> None:
+        self.entries, self._file, self._path = entries, file, path
+
+    @contextmanager
+    def reading(self, keys: Collection[str]) -> Iterator[None]:
+        """Refuse any other key, and put this section's name on errors raised in the block."""
+        try:
+            for key in self.entries:
+                if key not in keys:
+                    problem = _("{key} is not a known key.").format(key=quoted(key))
+                    raise InputError(f"{problem} {suggestion(key, keys)}")
+            yield
+        except _Located:
+            raise
+        except InputError as error:
+            place = f"{self._file}, [{self._path}]" if self._path else self._file
+            raise _Located(f"{place}: {error}") from None
+
+    def section(self, key: str) -> "Section":
+        return Section(self.get(key, dict) or {}, self._file, f"{self._path}.{key}".lstrip("."))
+
+    def get(self, key: str, kind: type[Value]) -> Value | None:
+        value = self.entries.get(key)
+        if value is None or type(value) is kind:
+            return value
+        expected = {
+            str: _("text in quotation marks"),
+            int: _("a whole number"),
+            bool: _("true or false"),
+            list: _("a list in [ ]"),
+            dict: _("a table of keys and values"),
+        }
+        raise wrong_kind(key, value, expected[kind])
+
+    def items(self, key: str, kinds: Collection[type], expected: str) -> list[Any]:
+        values = self.get(key, list) or []
+        if any(type(value) not in kinds for value in values):
+            raise wrong_kind(key, values, expected)
+        return values
+
+    def choice(self, key: str, options: type[Choice]) -> Choice | None:
+        return choose(options, key, self.entries[key]) if key in self.entries else None
+
+    def only(self, key: str, available: str | None) -> None:
+        """Refuse a setting that would go unheeded, since the release would then promise too much."""
+        if self.entries.get(key, available) != available:
+            problem = _("this version cannot apply {key} = {value}.")
+            fix = (
+                _("Remove the key.")
+                if available is None
+                else _("Use {value}.").format(value=quoted(available))
+            )
+            raise InputError(f"{problem.format(key=key, value=quoted(str(self.entries[key])))} {fix}")
+
+
+def wrong_kind(key: str, value: object, expected: str) -> InputError:
+    message = _("{key} must be {expected}, not {value}.")
+    return InputError(message.format(key=key, expected=expected, value=quoted(str(value))))

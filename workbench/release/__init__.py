@@ -1,0 +1,1 @@
+"""A recoding applied: its rows and figures, the independent check and the export."""

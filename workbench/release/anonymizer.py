@@ -1,0 +1,142 @@
+"""From a table and settings to a release, reusing all that the last settings share with these."""
+
+import threading
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from workbench.arrays import Counts, totals
+from workbench.cancellation import NEVER, Cancellation
+from workbench.errors import InputError, suggestion
+from workbench.hierarchy.levels import Hierarchy, build_hierarchy
+from workbench.notices import Fix, Notice
+from workbench.recoding.greedy import use_optimal
+from workbench.recoding.lattice import Lattice
+from workbench.recoding.methods import search
+from workbench.recoding.problem import TIE, Problem, Recoding
+from workbench.release.caveats import caveats, untagged_notice
+from workbench.release.outcome import Outcome, apply_recoding
+from workbench.risk.uniqueness import Exposure, class_of_row, exposures
+from workbench.settings.columns import Role
+from workbench.settings.study import Method, Settings
+from workbench.tables.interpretation import TypedColumn, interpret
+from workbench.tables.table import Table
+from workbench.translation import _, percent, quoted
+
+Made = TypeVar("Made")
+
+
+class Anonymizer:
+    """Any thread may call any method; searches take turns."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self._latest: dict[Hashable, tuple[object, Any]] = {}
+        self._making = threading.RLock()
+        self._searching = threading.Lock()
+
+    def column(self, settings: Settings, name: str) -> TypedColumn:
+        reading = settings.column(name).reading
+        return self._reuse(("column", name), reading, lambda: interpret(self.table.column(name), reading))
+
+    def hierarchy(self, settings: Settings, name: str) -> Hierarchy:
+        column, rule = self.column(settings, name), settings.column(name).hierarchy
+        inputs = column, rule, [_stamp(path) for path in rule.files()]
+        return self._reuse(("hierarchy", name), inputs, lambda: build_hierarchy(column, rule))
+
+    def class_sizes_before(self, settings: Settings) -> Counts:
+        columns = self._columns(settings, Role.QUASI)
+        return self._reuse("sizes", columns, lambda: totals(*class_of_row(columns)))
+
+    def exposures_before(self, settings: Settings, names: list[str]) -> list[Exposure]:
+        columns = [self.column(settings, name) for name in names]
+        return self._reuse("exposures", columns, lambda: exposures(columns))
+
+    def notices(self, settings: Settings) -> list[Notice]:
+        """What there is to say of the input, whether or not a release can be made."""
+        columns = self._columns(settings, Role.QUASI) + self._columns(settings, Role.SENSITIVE)
+        return [
+            *self.table.notices,
+            *(notice for column in columns for notice in column.notices),
+            *untagged_notice(settings, self.table),
+        ]
+
+    def release(self, settings: Settings, cancel: Cancellation = NEVER) -> Outcome:
+        quasi = self._checked_quasi(settings)
+        sensitive = self._columns(settings, Role.SENSITIVE)
+        models = settings.privacy.models([column.name for column in sensitive])
+        hierarchies = []
+        for name in quasi:
+            cancel.check()
+            hierarchies.append(self.hierarchy(settings, name))
+        insensitive = settings.having(Role.INSENSITIVE, self.table.names)
+        carried = [*sensitive, *map(self.table.column, insensitive)]
+
+        with self._searching:
+            lattice = self._reuse(
+                "lattice", (hierarchies, sensitive), lambda: Lattice(hierarchies, sensitive)
+            )
+            problem = Problem(lattice, models, settings.privacy.suppression_limit(self.table.rows))
+            recoding = self._search(settings.method, problem, cancel)
+            outcome = apply_recoding(settings, self.table, carried, problem, recoding)
+            comparison = list(self._what_the_optimum_gains(outcome, problem, cancel))
+        return replace(outcome, notices=(*comparison, *caveats(outcome), *self.notices(settings)))
+
+    def _search(self, method: Method, problem: Problem, cancel: Cancellation) -> Recoding:
+        # Not through `_reuse`, whose lock would hold up the other threads for a whole search.
+        asked, recoding = self._latest.get(method, (None, None))
+        if asked != problem:
+            recoding = search(method, problem, cancel)
+            self._latest[method] = problem, recoding
+        return cast(Recoding, recoding)
+
+    def _what_the_optimum_gains(
+        self, outcome: Outcome, problem: Problem, cancel: Cancellation
+    ) -> Iterator[Notice]:
+        if outcome.settings.method is Method.OPTIMAL:
+            return
+        best = problem.score(self._search(Method.OPTIMAL, problem, cancel).levels).loss
+        if best < outcome.loss - TIE:
+            message = _("The optimal method loses {best} of detail here, where this one loses {loss}.")
+            yield Notice(
+                message.format(best=percent(best), loss=percent(outcome.loss)), fixes=(use_optimal(),)
+            )
+        else:
+            yield Notice(_("The optimal method finds no better release at these settings."))
+
+    def _checked_quasi(self, settings: Settings) -> list[str]:
+        names = self.table.names
+        for name in sorted(settings.columns.keys() - set(names)):
+            if settings.column(name).role is not None:
+                problem = _("The project names a column {name}, which {file} does not have.")
+                raise InputError(
+                    f"{problem.format(name=quoted(name), file=self.table.origin.name)} {suggestion(name, names)}",
+                    Fix(_("Go on without it"), "role", None, name),
+                )
+        if quasi := settings.having(Role.QUASI, names):
+            return quasi
+        raise InputError(
+            _(
+                "No column is a quasi-identifier, so there is nothing to meet. "
+                "Tag the columns that an outsider could know, such as age or postal code."
+            )
+        )
+
+    def _columns(self, settings: Settings, role: Role) -> list[TypedColumn]:
+        return [self.column(settings, name) for name in settings.having(role, self.table.names)]
+
+    def _reuse(self, slot: Hashable, inputs: object, make: Callable[[], Made]) -> Made:
+        with self._making:
+            if slot not in self._latest or self._latest[slot][0] != inputs:
+                self._latest[slot] = inputs, make()
+            return cast(Made, self._latest[slot][1])
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    """Changes when the file does, so that an edit made in another program is seen."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size

@@ -1,0 +1,73 @@
+"""What a release does not protect, though it meets its settings."""
+
+from collections.abc import Iterator
+
+from workbench.notices import Notice, Severity
+from workbench.release.outcome import Outcome
+from workbench.settings.columns import Role
+from workbench.settings.study import Settings
+from workbench.tables.table import Table
+from workbench.translation import _, listing, ngettext, number, percent, quoted
+
+# Past this many rows and this share of lone values, a column is as good as a record number.
+_FEWEST_ROWS_TO_JUDGE = 20
+_NEAR_UNIQUE = 0.5
+
+
+def untagged_notice(settings: Settings, table: Table) -> Iterator[Notice]:
+    if untagged := settings.having(None, table.names):
+        message = ngettext(
+            "{count} column has no role and is not released: {names}.",
+            "{count} columns have no role and are not released: {names}.",
+            len(untagged),
+        )
+        yield Notice(message.format(count=number(len(untagged)), names=listing(map(quoted, untagged), 20)))
+
+
+def caveats(outcome: Outcome) -> Iterator[Notice]:
+    for find in (_weak_k, _repeated_identifiers, _near_unique_columns, _homogeneous_classes, _all_hidden):
+        for text in find(outcome):
+            yield Notice(text, Severity.WARNING)
+
+
+def _weak_k(outcome: Outcome) -> Iterator[str]:
+    if outcome.figures.k == 1:
+        yield _("With k = 1, some released rows are unique and can be singled out. Raise k.")
+
+
+def _repeated_identifiers(outcome: Outcome) -> Iterator[str]:
+    identifiers = outcome.settings.having(Role.IDENTIFIER, outcome.source.names)
+    if repeating := [name for name in identifiers if outcome.source.column(name).repeats]:
+        message = _(
+            "Values of {names} repeat. k counts rows, so one person with several rows may fill a class."
+        )
+        yield message.format(names=listing(map(quoted, repeating)))
+
+
+def _near_unique_columns(outcome: Outcome) -> Iterator[str]:
+    rows = outcome.source.rows
+    for name, column in outcome.carried.items():
+        share = int((column.counts == 1).sum()) / rows
+        if rows >= _FEWEST_ROWS_TO_JUDGE and share >= _NEAR_UNIQUE:
+            yield _(
+                "{name} is released as it is, and {share} of rows have a value of their own in it. "
+                "Whoever knows that value finds the row: consider making it a quasi-identifier."
+            ).format(name=quoted(name), share=percent(share, 0))
+
+
+def _homogeneous_classes(outcome: Outcome) -> Iterator[str]:
+    for name, figures in outcome.figures.sensitive.items():
+        if rows := int(outcome.classes.sizes[figures.l == 1].sum()):
+            yield ngettext(
+                "{count} row is in a class with a single {name}, which gives it away. Ask for ℓ ≥ 2.",
+                "{count} rows are in classes with a single {name}, which gives it away. Ask for ℓ ≥ 2.",
+                rows,
+            ).format(count=number(rows), name=quoted(name))
+
+
+def _all_hidden(outcome: Outcome) -> Iterator[str]:
+    if all(level == outcome.hierarchies[name].top for name, level in outcome.levels.items()):
+        yield _(
+            "Every quasi-identifier is hidden completely. "
+            "To keep some detail, add hierarchy levels, allow more suppression or ask for less."
+        )

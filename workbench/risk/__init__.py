@@ -1,0 +1,1 @@
+"""How exposed the people in a table are."""
