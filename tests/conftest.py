@@ -1,0 +1,40 @@
+"""Fixtures for the whole suite."""
+
+import os
+import shutil
+
+import pytest
+
+# Tests read the English messages, and the catalogue is chosen on import.
+os.environ["LANGUAGE"] = "en"
+
+from tests.support import REPOSITORY, Finished
+from workbench.cli.main import run
+from workbench.shipped import sample_project
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real tables beside the repository. They are not ours to ship."""
+    folder = REPOSITORY.parent / "shared"
+    if not (folder / "data").is_dir():
+        pytest.skip("../shared is absent")
+    return folder
+
+
+@pytest.fixture
+def sample(tmp_path):
+    """A copy of the sample's project file and data, free to change."""
+    return shutil.copytree(sample_project().parent, tmp_path / "sample") / sample_project().name
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs `workbench` with these arguments, in this process."""
+
+    def invoke(*arguments):
+        capsys.readouterr()
+        code = run([str(argument) for argument in arguments])
+        return Finished(code, *capsys.readouterr())
+
+    return invoke
