@@ -1,0 +1,103 @@
+"""Starting Qt, and the one place where an unforeseen exception surfaces."""
+
+import gc
+import signal
+import sys
+import time
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtCore import QBuffer, QEventLoop, QTimer
+from PySide6.QtWidgets import QApplication
+
+from workbench.atomic import check_target, replacing
+from workbench.errors import InputError, UnmetError
+from workbench.gui.jobs import as_notice, jobs_running
+from workbench.gui.main_window import MainWindow
+from workbench.release.outcome import Outcome
+from workbench.shipped import sample_project
+from workbench.translation import _
+
+WINDOW_SIZE = 1366, 768
+
+_COLLECT_MILLISECONDS = 500
+_CHECK_SECONDS = 120
+
+
+def start_application() -> QApplication:
+    existing = QApplication.instance()
+    application = existing if isinstance(existing, QApplication) else QApplication(["workbench"])
+    application.setApplicationName("anonymization-workbench")
+    application.setStyle("Fusion")
+    # The window calls Python hundreds of times a frame, and each call may wait this long for a worker.
+    sys.setswitchinterval(0.0005)
+    if gc.isenabled():
+        # Left to itself, the collector may run on a worker and destroy a Qt object there.
+        gc.disable()
+        gc.freeze()
+        collector = QTimer(application, interval=_COLLECT_MILLISECONDS)
+        collector.timeout.connect(_collect_garbage)
+        collector.start()
+    return application
+
+
+def run_window(file: Path | None) -> int:
+    application = start_application()
+    window = _show_window()
+    signal.signal(signal.SIGINT, lambda *_signal: window.close())
+    if file:
+        window.open(file)
+    return application.exec()
+
+
+def check_window(screenshot: Path | None) -> Outcome:
+    if screenshot:
+        check_target(screenshot, ())
+        if screenshot.suffix.lower() != ".png":
+            raise InputError(
+                _("{path}: a screenshot is written as PNG. End its name in .png.").format(path=screenshot)
+            )
+    application = start_application()
+    window = _show_window()
+    window.open(sample_project())
+    deadline = time.monotonic() + _CHECK_SECONDS
+    while jobs_running(window) and time.monotonic() < deadline:
+        application.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+    application.processEvents()
+    try:
+        workspace = window.workspace
+        outcome = workspace.live.outcome if workspace else None
+        if outcome is None or window.message.isVisible():
+            bar = window.message if window.message.isVisible() or workspace is None else workspace.verdict
+            raise UnmetError(
+                _("The window did not show the sample's release. {why}").format(why=bar.label.text())
+            )
+        if screenshot:
+            picture = QBuffer()
+            window.grab().save(picture, "PNG")
+            with replacing(screenshot) as draft:
+                draft.write_bytes(picture.data().data())
+        return outcome
+    finally:
+        window.close()
+
+
+def _show_window() -> MainWindow:
+    window = MainWindow()
+
+    def surface(_kind: type[BaseException], error: BaseException, _trace: TracebackType | None) -> None:
+        window.message.show_notice(as_notice(error))
+
+    sys.excepthook = surface
+    room = window.screen().availableSize()
+    window.resize(min(WINDOW_SIZE[0], room.width()), min(WINDOW_SIZE[1], room.height()))
+    window.show()
+    return window
+
+
+def _collect_garbage() -> None:
+    due = [
+        generation for generation in range(3) if gc.get_count()[generation] > gc.get_threshold()[generation]
+    ]
+    if due:
+        gc.collect(due[-1])

@@ -1,0 +1,104 @@
+"""The one way to work in the background: one live job an owner, and the newest wins."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from workbench.cancellation import Cancellation
+from workbench.errors import WorkbenchError, describe_fault
+from workbench.notices import Notice, Severity
+
+Result = TypeVar("Result")
+
+_POLL_MILLISECONDS = 3
+
+
+@dataclass
+class _Job:
+    work: Callable[[Cancellation], Any]
+    done: Callable[[Any], None]
+    outrun: Callable[[Any], None] | None
+    cancel: Cancellation = field(default_factory=Cancellation)
+    wanted: bool = True
+
+
+class JobRunner(QObject):
+    """Work must hold no Qt object. The window's thread polls for its result, so workers never call Qt."""
+
+    failed = Signal(Notice)
+    busy_changed = Signal(bool)
+
+    def __init__(self, parent: QObject, grace: float = 0.0) -> None:
+        """A job that is replaced gets `grace` seconds to finish, so that a drag shows results on its way."""
+        super().__init__(parent)
+        self._grace = grace
+        self._pool = ThreadPoolExecutor(1, "workbench")
+        self._running: tuple[_Job, Future[Any]] | None = None
+        self._next: _Job | None = None
+        self._timer = QTimer(self, interval=_POLL_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._poll)
+
+    @property
+    def busy(self) -> bool:
+        return self._running is not None
+
+    def submit(
+        self,
+        work: Callable[[Cancellation], Result],
+        done: Callable[[Result], None],
+        outrun: Callable[[Result], None] | None = None,
+    ) -> None:
+        """`done` gets the result, unless a newer job has come by then: in that case `outrun` does."""
+        job = _Job(work, done, outrun)
+        if self._running:
+            self._running[0].cancel.cancel(self._grace)
+            self._next = job
+        else:
+            self._start(job)
+            self.busy_changed.emit(True)
+
+    def cancel(self) -> None:
+        self._next = None
+        if self._running:
+            self._running[0].wanted = False
+            self._running[0].cancel.cancel()
+
+    def _start(self, job: _Job) -> None:
+        self._running = job, self._pool.submit(job.work, job.cancel)
+        self._timer.start()
+
+    def _poll(self) -> None:
+        if self._running is None or not self._running[1].done():
+            return
+        (job, future), following = self._running, self._next
+        self._running = self._next = None
+        error = future.exception()
+        if following:
+            self._start(following)
+            if job.wanted and job.outrun and not error:
+                job.outrun(future.result())
+            return
+        self._timer.stop()
+        self.busy_changed.emit(False)
+        if job.wanted and error:
+            self.failed.emit(as_notice(error))
+        elif job.wanted:
+            job.done(future.result())
+
+
+def as_notice(error: BaseException) -> Notice:
+    if isinstance(error, WorkbenchError):
+        return error.notice()
+    return Notice(describe_fault(error), Severity.ERROR)
+
+
+def cancel_jobs(owner: QObject) -> None:
+    for runner in owner.findChildren(JobRunner):
+        runner.cancel()
+
+
+def jobs_running(owner: QObject) -> bool:
+    return any(runner.busy for runner in owner.findChildren(JobRunner))

@@ -1,0 +1,111 @@
+"""The one plot base: labelled axes, the palette's colours, and nothing to pan or zoom by accident."""
+
+from collections.abc import Sequence
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from workbench.gui.theme import Tone, text_colour
+from workbench.gui.widgets.text import Label
+from workbench.translation import number
+
+
+class _Axis(pg.AxisItem):  # type: ignore[misc]
+    def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
+        return [number(float(value)) for value in values]
+
+
+class Plot(pg.PlotWidget):  # type: ignore[misc]
+    # Where the user clicked, in the plot's own units.
+    clicked = Signal(QPointF)
+
+    def __init__(self, name: str, across: str, up: str) -> None:
+        axes = {side: _Axis(side, maxTickLength=3) for side in ("bottom", "left")}
+        super().__init__(background=None, enableMenu=False, axisItems=axes)
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setMinimumHeight(110)
+        self.setMouseEnabled(x=False, y=False)
+        self.hideButtons()
+        self.disableAutoRange()
+        self._axes = axes
+        for axis, title in zip(axes.values(), (across, up), strict=True):
+            axis.enableAutoSIPrefix(False)
+            axis.setLabel(title)
+            axis.setStyle(maxTickLevel=0, tickTextOffset=3, hideOverlappingLabels=False)
+        self._markers: list[pg.InfiniteLine] = []
+        self._follow_palette()
+
+    def sizeHint(self) -> QSize:
+        return QSize(280, 160)
+
+    def add_marker(self) -> pg.InfiniteLine:
+        """An upright dashed line with a label beside its top."""
+        marker = pg.InfiniteLine(label=" ", labelOpts={"position": 1.0, "anchors": [(0, 0), (0, 0)]})
+        marker.setZValue(10)
+        self.addItem(marker)
+        self._markers.append(marker)
+        self._follow_palette()
+        return marker
+
+    def set_extent(self, left: float, right: float, tallest: float) -> None:
+        """Leaves room above `tallest` for a marker's label."""
+        self.setRange(xRange=(left, right), yRange=(0, 1.18 * tallest), padding=0)
+        step = round_step(tallest / 3)
+        ticks = [(i * step, number(i * step)) for i in range(int(1.1 * tallest / step) + 1)]
+        self._axes["left"].setTicks([ticks])
+        self._axes["left"].setWidth(self.fontMetrics().horizontalAdvance(ticks[-1][1]) + 28)
+
+    def set_ticks(self, ticks: Sequence[tuple[float, str]]) -> None:
+        self._axes["bottom"].setTicks([ticks])
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.clicked.emit(self.getViewBox().mapSceneToView(self.mapToScene(event.position().toPoint())))
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and "_markers" in vars(self):
+            self._follow_palette()
+        super().changeEvent(event)
+
+    def _follow_palette(self) -> None:
+        self.setBackground(Tone.QUIET.tint(0))
+        for axis in self._axes.values():
+            axis.setPen(Tone.QUIET.tint(0.6))
+            axis.setTextPen(Tone.QUIET.colour)
+        for marker in self._markers:
+            marker.setPen(pg.mkPen(text_colour(), style=Qt.PenStyle.DashLine))
+            marker.label.setColor(text_colour())
+
+
+def round_step(least: float) -> int:
+    """The smallest of 1, 2, 5, 10, 20… that is at least `least`."""
+    return int(
+        next(step * 10**power for power in range(20) for step in (1, 2, 5) if step * 10**power >= least)
+    )
+
+
+class Swatch(QWidget):
+    """A series in a legend: filled like its bars, or outlined like its curve."""
+
+    def __init__(self, tone: Tone, *, outline: bool = False) -> None:
+        super().__init__()
+        self._tone, self._outline = tone, outline
+        self.setFixedSize(12, 12)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setPen(QPen(self._tone.colour, 2 if self._outline else 1))
+            painter.setBrush(Qt.BrushStyle.NoBrush if self._outline else self._tone.brush())
+            painter.drawRect(QRectF(1, 1, 10, 10))
+
+
+def legend(*entries: tuple[Swatch, Label]) -> QHBoxLayout:
+    row = QHBoxLayout()
+    row.setSpacing(4)
+    for swatch, label in entries:
+        row.addSpacing(4)
+        row.addWidget(swatch)
+        row.addWidget(label)
+    return row

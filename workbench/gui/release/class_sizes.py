@@ -1,0 +1,100 @@
+"""Rows by the size of their class, before and after, with k marked."""
+
+import math
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+
+from workbench.gui import glossary
+from workbench.gui.plots.base import Plot, Swatch, legend
+from workbench.gui.theme import Tone
+from workbench.gui.widgets.card import Card
+from workbench.gui.widgets.text import Label, Line, tooltip
+from workbench.release.comparison import Comparison
+from workbench.translation import _, number, percent
+
+
+class ClassSizesCard(Card):
+    # Whether the bar is the release's, and its band's smallest size and first size beyond (0 for none).
+    band_chosen = Signal(bool, int, int)
+
+    def __init__(self) -> None:
+        super().__init__(_("Equivalence classes"), glossary.CLASS)
+        self.comparison: Comparison | None = None
+        self.header.addLayout(
+            legend((Swatch(Tone.BEFORE), Label(_("Before"))), (Swatch(Tone.AFTER), Label(_("After"))))
+        )
+        self.plot = Plot(_("Rows by class size"), _("Class size (rows that look alike)"), _("Rows"))
+        self.plot.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.plot.setToolTip(tooltip(_("Click a bar to list its rows.")))
+        self.plot.clicked.connect(self._choose)
+        self.bars = {
+            tone: pg.BarGraphItem(x0=[0], width=0.42, height=[0]) for tone in (Tone.BEFORE, Tone.AFTER)
+        }
+        for bars in self.bars.values():
+            self.plot.addItem(bars)
+        self.marker = self.plot.add_marker()
+        self.before, self.after = Line(), Line()
+        self.body.addWidget(self.plot, 1)
+        self.body.addWidget(self.before)
+        self.body.addWidget(self.after)
+
+    def show_comparison(self, comparison: Comparison | None) -> None:
+        self.comparison = comparison
+        if comparison is None:
+            self.pages.show_hint(_("Tag a column as a quasi-identifier to see which rows look alike."))
+            return
+        starts = comparison.band_starts
+        before, after = comparison.rows_before, comparison.rows_after or [0] * len(starts)
+        tallest = max(*before, *after)
+        for (tone, bars), rows, offset in zip(self.bars.items(), (before, after), (0.08, 0.5), strict=True):
+            # A few exposed rows among thousands must still show.
+            heights = [max(count, tallest / 70) for count in rows]
+            shown = np.flatnonzero(rows)
+            bars.setVisible(bool(len(shown)))
+            if len(shown):
+                bars.setOpts(
+                    x0=shown + offset, height=np.take(heights, shown), brush=tone.brush(), pen=tone.colour
+                )
+        self.plot.set_extent(-0.15, len(starts) + 0.05, tallest)
+        labels = [_short(start) for start in starts]
+        self.plot.set_ticks(list(enumerate([*labels[:-1], labels[-1] + "+"])))
+        position = starts.index(comparison.k)
+        self.marker.setValue(position)
+        self.marker.label.anchors = [(position > len(starts) * 0.7, 0)] * 2
+        self.marker.label.setFormat(f"k = {number(comparison.k)}")
+
+        self.before.setText(
+            _("Before: {classes} classes, {share} of rows under k").format(
+                classes=number(comparison.classes_before),
+                share=percent(comparison.rows_under_k / sum(before), 0),
+            )
+        )
+        if comparison.classes_after is None:
+            self.after.setText(_("After: no release at these settings"))
+        else:
+            self.after.setText(
+                _("After: {classes} classes, none under k").format(classes=number(comparison.classes_after))
+            )
+        self.pages.show_content()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and vars(self).get("comparison"):
+            self.show_comparison(self.comparison)
+
+    def _choose(self, point: QPointF) -> None:
+        band = math.floor(point.x())
+        if self.comparison is None or not 0 <= band < len(self.comparison.band_starts):
+            return
+        before, after = (
+            self.comparison.rows_before[band],
+            (self.comparison.rows_after or [0] * (band + 1))[band],
+        )
+        if before or after:
+            released = bool(after) and (point.x() - band >= 0.5 or not before)
+            self.band_chosen.emit(released, *[*self.comparison.band_starts, 0][band : band + 2])
+
+
+def _short(size: int) -> str:
+    return f"{size / 1000:g}k" if size >= 1000 and size % 1000 == 0 else str(size)

@@ -1,0 +1,219 @@
+"""The list of columns, where each gets its role and its type."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QEvent, QPoint, Qt, Signal
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QMouseEvent
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QHeaderView,
+    QMenu,
+    QSizePolicy,
+    QToolButton,
+    QTreeWidget,
+    QTreeWidgetItem,
+)
+
+from workbench.cancellation import Cancellation
+from workbench.gui import glossary
+from workbench.gui.document import Document
+from workbench.gui.jobs import JobRunner
+from workbench.gui.release.values_dialog import ValuesDialog
+from workbench.gui.theme import Tone, icon
+from workbench.gui.widgets.card import Card
+from workbench.gui.widgets.text import Line, tooltip
+from workbench.settings.columns import ColumnSettings, Role
+from workbench.tables.detection import Reading, detect_type
+from workbench.tables.notation import ValueType
+from workbench.tables.table import Column
+from workbench.translation import _, number
+
+NAME, ROLE, TYPE = range(3)
+
+_ROLE_LOOKS: dict[Role | None, tuple[str, Tone]] = {
+    Role.IDENTIFIER: ("card-account-details-outline", Tone.ERROR),
+    Role.QUASI: ("puzzle-outline", Tone.AFTER),
+    Role.SENSITIVE: ("lock-outline", Tone.GAUSSIAN),
+    Role.INSENSITIVE: ("eye-outline", Tone.GOOD),
+    None: ("minus-circle-outline", Tone.QUIET),
+}
+_TYPE_NAMES = {ValueType.TEXT: _("Text"), ValueType.NUMBER: _("Number"), ValueType.DATE: _("Date")}
+_OPENS_A_MENU = " ▾"
+
+
+class _ColumnList(QTreeWidget):
+    # The list's column whose menu is wanted, and where on the screen.
+    menu_wanted = Signal(int, QPoint)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        index = self.indexAt(event.position().toPoint())
+        plain = event.button() is Qt.MouseButton.LeftButton and not event.modifiers()
+        if not (plain and index.column() in (ROLE, TYPE)):
+            super().mousePressEvent(event)
+            return
+        # A click on one of several selected rows is for them all.
+        if not self.selectionModel().isSelected(index):
+            self.setCurrentIndex(index.siblingAtColumn(NAME))
+        self.menu_wanted.emit(
+            index.column(), self.viewport().mapToGlobal(self.visualRect(index).bottomLeft())
+        )
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            cell = self.visualRect(self.currentIndex().siblingAtColumn(ROLE))
+            self.menu_wanted.emit(ROLE, self.viewport().mapToGlobal(cell.bottomLeft()))
+        else:
+            super().keyPressEvent(event)
+
+
+class ColumnsCard(Card):
+    current_changed = Signal(str)
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(_("Columns"), _("A column's role decides what happens to it in the release."))
+        self._document = document
+        self._shown: dict[str, ColumnSettings] = {}
+        self._typed: dict[str, Reading] = {}
+        self._jobs = JobRunner(self)
+        self.count = Line(quiet=True)
+        self.count.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.header.addWidget(self.count, 3)
+
+        self.list = _ColumnList()
+        self.list.setRootIsDecorated(False)
+        self.list.setUniformRowHeights(True)
+        self.list.setAllColumnsShowFocus(True)
+        self.list.setAccessibleName(_("Columns"))
+        self.list.setHeaderLabels([_("Name"), _("Role"), _("Type")])
+        self.list.setFrameShape(QTreeWidget.Shape.NoFrame)
+        self.list.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
+        header, measure = self.list.header(), self.fontMetrics().horizontalAdvance
+        header.setStretchLastSection(False)
+        header.setSectionsMovable(False)
+        header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
+        header.resizeSection(
+            ROLE, max(measure(name + _OPENS_A_MENU) for name in glossary.ROLE_NAMES.values()) + 34
+        )
+        header.resizeSection(TYPE, max(measure(name + _OPENS_A_MENU) for name in _TYPE_NAMES.values()) + 12)
+        self.items = {name: QTreeWidgetItem(self.list, [name]) for name in document.table.names}
+        for column in document.table.columns:
+            about = _("{name}\nDifferent values: {count}").format(
+                name=column.name, count=number(column.distinct)
+            )
+            self.items[column.name].setToolTip(NAME, tooltip(about))
+        self.body.addWidget(self.list, 1)
+
+        self.menu = self._make_menu()
+        self.list.menu_wanted.connect(self._pop_up)
+        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.list.customContextMenuRequested.connect(
+            lambda at: self._pop_up(ROLE, self.list.viewport().mapToGlobal(at))
+        )
+        self.list.currentItemChanged.connect(lambda item: self.current_changed.emit(item.text(NAME)))
+        self.body.addLayout(self._make_buttons())
+        document.changed.connect(self._follow)
+        self._follow()
+
+    def select(self, name: str) -> None:
+        self.list.setCurrentItem(self.items[name])
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and vars(self).get("_shown"):
+            self._shown.clear()
+            self._follow()
+
+    def _make_menu(self) -> QMenu:
+        menu = QMenu(_("&Column"), self, toolTipsVisible=True)
+        self.role_actions: dict[Role | None, QAction] = {}
+        for digit, role in zip("12340", (*Role, None), strict=True):
+            action = menu.addAction(icon(*_ROLE_LOOKS[role]), glossary.ROLE_NAMES[role])
+            action.setShortcut(QKeySequence(f"Ctrl+{digit}"))
+            action.setToolTip(tooltip(glossary.ROLES[role]))
+            action.triggered.connect(partial(self._set_role, role))
+            self.role_actions[role] = action
+        menu.addSeparator()
+        self._type_menu = menu.addMenu(_("&Type"))
+        self.type_actions: dict[ValueType | None, QAction] = {}
+        for kind, name in (*_TYPE_NAMES.items(), (None, _("As detected"))):
+            self.type_actions[kind] = self._type_menu.addAction(name)
+            self.type_actions[kind].triggered.connect(partial(self._set_type, kind))
+        self.values_action = menu.addAction(_("&Missing values and spellings…"))
+        self.values_action.triggered.connect(self._edit_values)
+        return menu
+
+    def _make_buttons(self) -> QHBoxLayout:
+        row = QHBoxLayout()
+        row.setSpacing(3)
+        self.buttons: dict[Role, QToolButton] = {}
+        for role in Role:
+            button = self.buttons[role] = QToolButton()
+            button.setText(glossary.ROLE_NAMES[role])
+            button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+            keys = self.role_actions[role].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+            advice = _("Tags the selected columns ({keys}).").format(keys=keys)
+            button.setToolTip(tooltip(f"{glossary.ROLES[role]} {advice}"))
+            button.clicked.connect(self.role_actions[role].trigger)
+            row.addWidget(button)
+        return row
+
+    def _pop_up(self, column: int, position: QPoint) -> None:
+        (self._type_menu if column == TYPE else self.menu).popup(position)
+
+    def _selected(self) -> list[str]:
+        return [name for name, item in self.items.items() if item.isSelected()]
+
+    def _set_role(self, role: Role | None) -> None:
+        self._document.change(self._document.settings.with_columns(self._selected(), role=role))
+
+    def _set_type(self, kind: ValueType | None) -> None:
+        settings = self._document.settings
+        for name in self._selected():
+            settings = settings.with_columns(
+                [name], reading=replace(settings.column(name).reading, type=kind)
+            )
+        self._document.change(settings)
+
+    def _edit_values(self) -> None:
+        if item := self.list.currentItem():
+            ValuesDialog(self, self._document, item.text(NAME)).open()
+
+    def _follow(self) -> None:
+        settings = self._document.settings
+        changed = [name for name in self.items if self._shown.get(name) != settings.column(name)]
+        if not changed:
+            return
+        icons = {role: icon(*look) for role, look in _ROLE_LOOKS.items()}
+        for name in changed:
+            column = self._shown[name] = settings.column(name)
+            self.items[name].setText(ROLE, glossary.ROLE_NAMES[column.role] + _OPENS_A_MENU)
+            self.items[name].setIcon(ROLE, icons[column.role])
+            self.items[name].setToolTip(ROLE, tooltip(glossary.ROLES[column.role]))
+        released = sum(column.role not in (None, Role.IDENTIFIER) for column in self._shown.values())
+        self.count.setText(
+            _("{released} of {all} released").format(released=number(released), all=number(len(self.items)))
+        )
+        untyped = [
+            (self._document.table.column(name), column.reading)
+            for name, column in self._shown.items()
+            if self._typed.get(name) != column.reading
+        ]
+        self._jobs.submit(partial(_detect_types, untyped), self._show_types)
+
+    def _show_types(self, types: list[tuple[str, Reading, ValueType]]) -> None:
+        for name, reading, kind in types:
+            self._typed[name] = reading
+            self.items[name].setText(TYPE, _TYPE_NAMES[kind] + _OPENS_A_MENU)
+            origin = _("Chosen by you.") if reading.type else _("Detected from the values.")
+            advice = _("Codes written as numbers should be text, or t takes them for quantities.")
+            self.items[name].setToolTip(TYPE, tooltip(f"{origin} {advice}"))
+
+
+def _detect_types(
+    columns: list[tuple[Column, Reading]], cancel: Cancellation
+) -> list[tuple[str, Reading, ValueType]]:
+    types = []
+    for column, reading in columns:
+        cancel.check()
+        types.append((column.name, reading, detect_type(column, reading)))
+    return types

@@ -1,0 +1,110 @@
+"""What the tabs beneath the plots list."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from workbench.arrays import Codes
+from workbench.gui import glossary
+from workbench.gui.release.live import Released
+from workbench.gui.theme import Tone
+from workbench.gui.widgets.grid import Contents
+from workbench.release.checks import Check
+from workbench.release.class_list import sensitive_values
+from workbench.release.outcome import SUPPRESSED, Outcome
+from workbench.tables.table import Table
+from workbench.translation import _, number, number_rounded_up
+
+_VALUES_SHOWN = 6
+_MARKS = {True: "✔ ", False: "✘ ", None: "– "}
+
+
+def released_rows(released: Released, only: Codes | None = None) -> Contents:
+    table, classes = released.rows, released.class_of_row
+    sizes = released.outcome.classes.sizes
+    rows = np.arange(table.rows) if only is None else only
+    # With some classes filtered out, two neighbours may both have even numbers.
+    bands = np.cumsum(np.diff(classes.take(rows), prepend=-1) != 0) % 2
+
+    def text(row: int, column: int) -> str:
+        if column > 1:
+            return table.columns[column - 2].text(rows[row])
+        group = int(classes[rows[row]])
+        return number(int(sizes[group]) if column else group + 1)
+
+    shown_only = _("Shown here only: it is not exported.")
+    return Contents(
+        (_("Class"), _("Size"), *table.names),
+        len(rows),
+        text,
+        lambda row: Tone.AFTER if bands[row] else None,
+        {0: f"{glossary.CLASS} {shown_only}", 1: f"{_('The rows in this class.')} {shown_only}"},
+    )
+
+
+def original_rows(table: Table, outcome: Outcome | None, only: Codes | None = None) -> Contents:
+    rows: Sequence[int] | Codes = range(table.rows) if only is None else only
+
+    def suppressed(row: int) -> bool:
+        return outcome is not None and outcome.class_of_row[rows[row]] == SUPPRESSED
+
+    def text(row: int, column: int) -> str:
+        if column:
+            return table.columns[column - 1].text(rows[row])
+        if outcome is None:
+            return "–"
+        if suppressed(row):
+            return _("suppressed")
+        return _("class {number}").format(number=number(int(outcome.class_of_row[rows[row]]) + 1))
+
+    return Contents(
+        (_("In the release"), *table.names),
+        len(rows),
+        text,
+        lambda row: Tone.BEFORE if suppressed(row) else None,
+        {0: _("The class that this row is released in, unless it is suppressed (left out).")},
+    )
+
+
+def class_rows(released: Released) -> Contents:
+    outcome, order = released.outcome, released.weakest
+    figures = outcome.figures
+    columns: list[tuple[str, Callable[[int], str]]] = [
+        (_("Class"), lambda group: number(group + 1)),
+        (_("Size"), lambda group: number(int(figures.sizes[group]))),
+    ]
+    explanations = {0: _("The classes closest to a threshold come first."), 1: glossary.K}
+    if figures.sensitive:
+        l, t = figures.l_by_class(), figures.t_by_class()
+        columns += [
+            ("ℓ", lambda group: number(int(l[group]))),
+            ("t", lambda group: number_rounded_up(t[group])),
+        ]
+        explanations |= {2: glossary.L, 3: glossary.T}
+    columns += [(name, labels.text) for name, labels in outcome.labels.items()]
+    columns += [(name, partial(_values_text, outcome, name)) for name in figures.sensitive]
+    return Contents(
+        tuple(name for name, _text in columns),
+        len(order),
+        lambda row, column: columns[column][1](int(order[row])),
+        lambda row: Tone.QUIET if row % 2 else None,
+        explanations,
+    )
+
+
+def _values_text(outcome: Outcome, name: str, group: int) -> str:
+    values = sensitive_values(outcome, name, group, _VALUES_SHOWN + 1)
+    parts = [f"{value} × {number(rows)}" for value, rows in values[:_VALUES_SHOWN]]
+    return ", ".join(parts + ["…"] * (len(values) > _VALUES_SHOWN)) or _("(all missing)")
+
+
+def check_rows(checks: Sequence[Check]) -> Contents:
+    cells = [(c.subject, c.asked or "–", c.obtained, _MARKS[c.passed] + c.status, c.checker) for c in checks]
+    return Contents(
+        (_("Check"), _("Asked"), _("Obtained"), _("Status"), _("Checked by")),
+        len(cells),
+        lambda row, column: cells[row][column],
+        lambda row: Tone.QUIET if row % 2 else None,
+        {4: _("An exported file is read back and checked again, by pycanon or by plain pandas.")},
+    )

@@ -1,0 +1,115 @@
+"""The release for the present settings, recomputed in the background on every change."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from workbench.arrays import Codes
+from workbench.cancellation import Cancellation
+from workbench.errors import WorkbenchError
+from workbench.gui.document import Document
+from workbench.gui.jobs import JobRunner
+from workbench.notices import Notice
+from workbench.release.anonymizer import Anonymizer
+from workbench.release.class_list import weakest_first
+from workbench.release.comparison import Comparison, compare
+from workbench.release.outcome import Outcome
+from workbench.settings.columns import Role
+from workbench.settings.study import Settings
+from workbench.tables.table import Table
+
+_GRACE_SECONDS = 0.12
+_PATIENCE_MILLISECONDS = 350
+
+
+@dataclass(frozen=True, eq=False)
+class Released:
+    outcome: Outcome
+    # With each class together.
+    rows: Table
+    class_of_row: Codes
+    weakest: Codes
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    """All that the workspace draws for one state of the settings. It has a release or else a problem."""
+
+    settings: Settings
+    released: Released | None = None
+    problem: Notice | None = None
+    notices: tuple[Notice, ...] = ()
+    comparison: Comparison | None = None
+
+
+def answer(
+    anonymizer: Anonymizer, settings: Settings, unknown: frozenset[str], cancel: Cancellation
+) -> Answer:
+    try:
+        outcome = anonymizer.release(settings, cancel)
+    except WorkbenchError as error:
+        return _refusal(anonymizer, settings, unknown, error.notice())
+    released = Released(outcome, *outcome.table_by_class(), weakest_first(outcome))
+    return Answer(settings, released, None, outcome.notices, compare(anonymizer, settings, outcome, unknown))
+
+
+def _refusal(anonymizer: Anonymizer, settings: Settings, unknown: frozenset[str], problem: Notice) -> Answer:
+    """What can still be shown of the input."""
+    try:
+        notices = tuple(notice for notice in anonymizer.notices(settings) if notice.text != problem.text)
+        tagged = settings.having(Role.QUASI, anonymizer.table.names)
+        return Answer(
+            settings, None, problem, notices, compare(anonymizer, settings, None, unknown) if tagged else None
+        )
+    except WorkbenchError:
+        return Answer(settings, None, problem, anonymizer.table.notices)
+
+
+class LiveRelease(QObject):
+    # The settings have changed, and what is drawn no longer answers them.
+    outdated = Signal()
+    # It has been so for long enough to notice.
+    slow = Signal()
+    # Something to draw. In a drag it may already be outdated: `current` tells.
+    answered = Signal(Answer)
+
+    def __init__(self, document: Document, parent: QObject) -> None:
+        super().__init__(parent)
+        self.current: Answer | None = None
+        self._document = document
+        self._unknown: frozenset[str] = frozenset()
+        self._jobs = JobRunner(self, _GRACE_SECONDS)
+        self._jobs.failed.connect(self._failed)
+        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MILLISECONDS)
+        self._patience.timeout.connect(self.slow)
+        document.changed.connect(self.refresh)
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """The release that answers the present settings, and so the only one that may be exported."""
+        return self.current.released.outcome if self.current and self.current.released else None
+
+    def set_unknown(self, names: frozenset[str]) -> None:
+        self._unknown = names
+        self.refresh()
+
+    def refresh(self) -> None:
+        self.current = None
+        if not self._patience.isActive():
+            self._patience.start()
+        work = partial(answer, self._document.anonymizer, self._document.settings, self._unknown)
+        self._jobs.submit(work, self._done, self._outrun)
+        self.outdated.emit()
+
+    def _done(self, result: Answer) -> None:
+        self._patience.stop()
+        self.current = result
+        self.answered.emit(result)
+
+    def _outrun(self, result: Answer) -> None:
+        self._patience.start()
+        self.answered.emit(result)
+
+    def _failed(self, problem: Notice) -> None:
+        self._done(Answer(self._document.settings, problem=problem))

@@ -1,0 +1,122 @@
+"""The tabs beneath the plots: the release, the original, the classes and the checks."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QTabWidget, QToolButton, QWidget
+
+from workbench.arrays import Codes
+from workbench.gui.document import Document
+from workbench.gui.jobs import JobRunner
+from workbench.gui.release import listings
+from workbench.gui.release.live import Answer
+from workbench.gui.widgets.card import Pages
+from workbench.gui.widgets.grid import Contents, Grid
+from workbench.gui.widgets.text import Label
+from workbench.release.checks import Check
+from workbench.release.outcome import Outcome
+from workbench.release.selection import original_rows_in_band, rows_in_band
+from workbench.translation import _, number
+
+RELEASE, ORIGINAL, CLASSES, CHECKS = range(4)
+
+
+class ResultTabs(QTabWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._answer = Answer(document.settings)
+        self._exported: tuple[Outcome | None, Sequence[Check]] = None, ()
+        # The tab that lists only some rows, those rows, and what they have in common.
+        self._filter: tuple[int, Codes, str] | None = None
+        self._jobs = JobRunner(self)
+        titles = _("Release"), _("Original"), _("Classes"), _("Checks")
+        self.grids = [Grid(title) for title in titles]
+        self.pages = [Pages(grid) for grid in self.grids]
+        for title, page in zip(titles, self.pages, strict=True):
+            self.addTab(page, title)
+
+        self.caption = Label()
+        self.show_all = QToolButton()
+        self.show_all.setText(_("Show all"))
+        self.show_all.clicked.connect(partial(self._set_filter, None))
+        corner = QWidget()
+        row = QHBoxLayout(corner)
+        row.setContentsMargins(0, 0, 2, 2)
+        row.addWidget(self.caption)
+        row.addWidget(self.show_all)
+        self.setCornerWidget(corner, Qt.Corner.TopRightCorner)
+        self.currentChanged.connect(self._fill)
+        self._fill()
+
+    def show_answer(self, answer: Answer) -> None:
+        self._answer = answer
+        self._jobs.cancel()
+        self._set_filter(None)
+
+    def show_export(self, outcome: Outcome, checks: Sequence[Check]) -> None:
+        self._exported = outcome, checks
+        self.setCurrentIndex(CHECKS)
+        self._fill()
+
+    def show_band(self, of_release: bool, smallest: int, beyond: int) -> None:
+        """List only the rows whose class has from `smallest` to under `beyond` rows."""
+        if not beyond:
+            what = _("in classes of {size} or more").format(size=number(smallest))
+        elif beyond == smallest + 1:
+            what = _("in classes of {size}").format(size=number(smallest))
+        else:
+            what = _("in classes of {size} to {most}").format(size=number(smallest), most=number(beyond - 1))
+        released, settings, anonymizer = (
+            self._answer.released,
+            self._answer.settings,
+            self._document.anonymizer,
+        )
+        if of_release and released:
+            rows = rows_in_band(released.class_of_row, released.outcome.classes.sizes, smallest, beyond)
+            self._set_filter((RELEASE, rows, what))
+        else:
+            self._jobs.submit(
+                lambda _cancel: original_rows_in_band(anonymizer, settings, smallest, beyond),
+                lambda rows: self._set_filter((ORIGINAL, rows, what)),
+            )
+
+    def _set_filter(self, chosen: tuple[int, Codes, str] | None) -> None:
+        self._filter = chosen
+        if chosen:
+            self.setCurrentIndex(chosen[0])
+        self._fill()
+
+    def _fill(self) -> None:
+        """Only the tab in view is kept up to date."""
+        tab, released = self.currentIndex(), self._answer.released
+        only, what = self._filter[1:] if self._filter and self._filter[0] == tab else (None, "")
+        contents, caption = Contents(), ""
+        if tab == ORIGINAL:
+            contents = listings.original_rows(
+                self._document.table, released.outcome if released else None, only
+            )
+            caption = _("Rows {which}: {count}") if what else _("Rows as read: {count}")
+        elif released is None:
+            self.pages[tab].show_hint(
+                _("There is no release yet. The message above the plots says what to do.")
+            )
+        elif tab == RELEASE:
+            contents = listings.released_rows(released, only)
+            caption = _("Rows {which}: {count}") if what else _("Released rows, banded by class: {count}")
+        elif tab == CLASSES:
+            contents, caption = listings.class_rows(released), _("Classes, weakest first: {count}")
+        elif self._exported[0] and self._exported[0].settings == released.outcome.settings:
+            contents, caption = (
+                listings.check_rows(self._exported[1]),
+                _("The exported file, read back and checked"),
+            )
+        else:
+            contents = listings.check_rows(released.outcome.checks())
+            caption = _("An export is checked again, independently")
+        self.grids[tab].show_contents(contents)
+        if contents.header:
+            self.pages[tab].show_content()
+        self.caption.setText(caption.format(which=what, count=number(contents.rows)))
+        self.show_all.setVisible(only is not None)

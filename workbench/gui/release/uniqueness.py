@@ -1,0 +1,146 @@
+"""Unique rows as an attacker learns the ticked columns one by one, before and after."""
+
+from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTreeWidget,
+    QTreeWidgetItem,
+)
+
+from workbench.gui import glossary
+from workbench.gui.theme import Tone, text_colour
+from workbench.gui.widgets.card import Card
+from workbench.gui.widgets.grid import AnyIndex
+from workbench.gui.widgets.text import Line, tooltip
+from workbench.release.comparison import Comparison
+from workbench.risk.uniqueness import Exposure
+from workbench.translation import _, number, percent
+
+_NAME, _BEFORE, _AFTER = range(3)
+# A bar's data: the share of rows that were unique without this column, and the share with it.
+_SHARES = Qt.ItemDataRole.UserRole
+_BAR_HEIGHT = 8
+
+
+class _BarPainter(QStyledItemDelegate):
+    """The figure, above a bar from 0 to 100 % whose solid end is what this column adds."""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: AnyIndex) -> None:
+        if (shares := index.data(_SHARES)) is None:
+            return
+        tone = Tone.BEFORE if index.column() == _BEFORE else Tone.AFTER
+        area = option.rect.adjusted(4, 0, -4, -3)
+        track = QRect(area.left(), area.bottom() - _BAR_HEIGHT + 1, area.width(), _BAR_HEIGHT)
+        earlier, total = (max(round(share * track.width()), 1) if share else 0 for share in shares)
+        painter.fillRect(track, Tone.QUIET.tint(0.14))
+        painter.fillRect(track.left(), track.top(), total, _BAR_HEIGHT, tone.colour)
+        painter.fillRect(track.left(), track.top(), earlier, _BAR_HEIGHT, tone.tint(0.4))
+        area.setBottom(track.top())
+        painter.setPen(text_colour())
+        painter.drawText(area, Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignBottom, index.data())
+        if index.column() == _BEFORE and (added := index.data(_SHARES + 1)):
+            painter.setPen(Tone.QUIET.colour)
+            painter.drawText(area, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom, added)
+
+
+class UniquenessCard(Card):
+    unknown_changed = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__(_("Uniqueness: who can be singled out"), glossary.UNIQUENESS)
+        self._unknown: frozenset[str] = frozenset()
+        self.list = QTreeWidget()
+        self.list.setRootIsDecorated(False)
+        self.list.setAccessibleName(_("Unique rows, for the columns that an attacker knows"))
+        self.list.setHeaderLabels([_("Attacker knows"), _("Unique before"), _("After")])
+        self.list.headerItem().setToolTip(
+            _NAME, tooltip(_("Tick what an attacker knows. Each line counts the ticked columns down to it."))
+        )
+        self.list.setFrameShape(QTreeWidget.Shape.NoFrame)
+        self.list.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        header, measure = self.list.header(), self.fontMetrics().horizontalAdvance
+        header.setStretchLastSection(False)
+        header.setSectionsMovable(False)
+        header.setSectionResizeMode(_NAME, QHeaderView.ResizeMode.Stretch)
+        header.resizeSection(_BEFORE, measure("> 99.9 %  +100,000") + 8)
+        header.resizeSection(_AFTER, measure("> 99.9 %") + 10)
+        for column in (_BEFORE, _AFTER):
+            self.list.setItemDelegateForColumn(column, _BarPainter(self.list))
+        self.list.itemChanged.connect(self._ticked)
+        self.before, self.after = Line(), Line()
+        risk = _("Average risk is the chance of picking a person's row from those that look like it.")
+        self.body.addWidget(self.list, 1)
+        for line in (self.before, self.after):
+            line.explain(risk)
+            self.body.addWidget(line)
+
+    def show_comparison(self, comparison: Comparison | None) -> None:
+        if comparison is None:
+            self.pages.show_hint(_("Tag quasi-identifiers to see how many people they single out."))
+            return
+        with QSignalBlocker(self.list):
+            if [item.text(_NAME) for item in self._items()] != comparison.quasi:
+                self._list_columns(comparison.quasi)
+            self._fill(_BEFORE, comparison.exposures_before)
+            self._fill(_AFTER, comparison.exposures_after or [])
+        if not comparison.exposures_before:
+            self.before.setText(_("Tick the columns that an attacker knows."))
+            self.after.clear()
+        else:
+            self.before.setText(
+                _("Before: {figures}").format(figures=_figures(comparison.exposures_before[-1]))
+            )
+            after = comparison.exposures_after
+            figures = _figures(after[-1]) if after else _("no release at these settings")
+            self.after.setText(_("After: {figures}").format(figures=figures))
+        self.pages.show_content()
+
+    def _items(self) -> list[QTreeWidgetItem]:
+        return [item for row in range(self.list.topLevelItemCount()) if (item := self.list.topLevelItem(row))]
+
+    def _list_columns(self, names: list[str]) -> None:
+        self.list.clear()
+        for name in names:
+            item = QTreeWidgetItem(self.list, [name])
+            item.setToolTip(_NAME, tooltip(name))
+            item.setCheckState(
+                _NAME, Qt.CheckState.Unchecked if name in self._unknown else Qt.CheckState.Checked
+            )
+            item.setSizeHint(
+                _BEFORE, QSize(1, self.fontMetrics().height() + _BAR_HEIGHT + (12 if len(names) < 6 else 4))
+            )
+
+    def _fill(self, column: int, exposures: list[Exposure]) -> None:
+        by_name = {exposure.column: exposure for exposure in exposures}
+        earlier = 0
+        for item in self._items():
+            exposure = by_name.get(item.text(_NAME))
+            if exposure is None:
+                for role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole, _SHARES):
+                    item.setData(column, role, None)
+                continue
+            added = exposure.uniques - earlier
+            item.setText(column, percent(exposure.unique_share))
+            item.setData(column, _SHARES, [earlier / exposure.rows, exposure.unique_share])
+            item.setData(column, _SHARES + 1, f"+{number(added)}" if added else "")
+            sentence = _("Unique rows: {uniques} of {rows}. This column adds {added}.").format(
+                uniques=number(exposure.uniques), rows=number(exposure.rows), added=number(added)
+            )
+            item.setToolTip(column, tooltip(sentence))
+            earlier = exposure.uniques
+
+    def _ticked(self, item: QTreeWidgetItem) -> None:
+        name = {item.text(_NAME)}
+        known = item.checkState(_NAME) is Qt.CheckState.Checked
+        self._unknown = self._unknown - name if known else self._unknown | name
+        self.unknown_changed.emit(self._unknown)
+
+
+def _figures(exposure: Exposure) -> str:
+    return _("{uniques} unique, average risk {risk}").format(
+        uniques=number(exposure.uniques), risk=percent(exposure.average_risk)
+    )

@@ -1,0 +1,64 @@
+"""How one column's values are read: which are missing, and whether spellings are merged."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QCheckBox, QComboBox, QPlainTextEdit, QWidget
+
+from workbench.gui.document import Document
+from workbench.gui.widgets.dialogs import FormDialog
+from workbench.tables.notation import DateOrder, DecimalMark
+from workbench.tables.tidying import tidy_text
+from workbench.translation import _, quoted
+
+_DECIMALS = {
+    None: _("As detected"),
+    DecimalMark.POINT: _("Point: 1,234.5"),
+    DecimalMark.COMMA: _("Comma: 1.234,5"),
+}
+_DATE_ORDERS = {
+    None: _("As detected"),
+    DateOrder.DAY_FIRST: _("Day first: 31/12/2020"),
+    DateOrder.MONTH_FIRST: _("Month first: 12/31/2020"),
+}
+
+
+class ValuesDialog(FormDialog):
+    def __init__(self, parent: QWidget, document: Document, name: str) -> None:
+        introduction = _(
+            "These apply while {name} is a quasi-identifier or sensitive. "
+            "A missing value is released blank, and adds nothing to ℓ."
+        )
+        super().__init__(
+            parent, _("Missing values and spellings"), introduction.format(name=quoted(name)), _("Apply")
+        )
+        self._document, self._name = document, name
+        reading = document.settings.column(name).reading
+        self.missing = QPlainTextEdit(
+            tabChangesFocus=True, placeholderText=_("One value a line, such as ? or 999")
+        )
+        self.missing.setPlainText("\n".join(reading.missing))
+        self.missing.setMaximumHeight(90)
+        self.merge = QCheckBox(_("Merge spellings of one value (Male, male; 30, 30.0)"))
+        self.merge.setChecked(reading.merge_spellings)
+        self.decimal, self.date_order = QComboBox(), QComboBox()
+        self.decimal.addItems(list(_DECIMALS.values()))
+        self.decimal.setCurrentText(_DECIMALS[reading.decimal])
+        self.date_order.addItems(list(_DATE_ORDERS.values()))
+        self.date_order.setCurrentText(_DATE_ORDERS[reading.date_order])
+        self.form.addRow(_("&Missing:"), self.missing)
+        self.form.addRow("", self.merge)
+        self.form.addRow(_("&Decimal mark:"), self.decimal)
+        self.form.addRow(_("Date &order:"), self.date_order)
+        self.accepted.connect(self._apply)
+
+    def _apply(self) -> None:
+        settings = self._document.settings
+        lines = map(tidy_text, self.missing.toPlainText().splitlines())
+        reading = replace(
+            settings.column(self._name).reading,
+            missing=tuple(dict.fromkeys(filter(None, lines))),
+            merge_spellings=self.merge.isChecked(),
+            decimal=list(_DECIMALS)[self.decimal.currentIndex()],
+            date_order=list(_DATE_ORDERS)[self.date_order.currentIndex()],
+        )
+        self._document.change(settings.with_columns([self._name], reading=reading))

@@ -1,0 +1,132 @@
+"""The Release workspace: its parts, and how each answer reaches them."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QSplitter, QVBoxLayout, QWidget
+
+from workbench.gui import glossary
+from workbench.gui.document import Document
+from workbench.gui.release.class_sizes import ClassSizesCard
+from workbench.gui.release.columns import ColumnsCard
+from workbench.gui.release.hierarchy import HierarchyCard
+from workbench.gui.release.live import Answer, LiveRelease
+from workbench.gui.release.noise import NoiseCard
+from workbench.gui.release.tabs import ORIGINAL, RELEASE, ResultTabs
+from workbench.gui.release.thresholds import Thresholds
+from workbench.gui.release.uniqueness import UniquenessCard
+from workbench.gui.widgets.card import Veil
+from workbench.gui.widgets.notices import LOOKS, SUCCESS, WORKING, NoticeBar, NoticeList
+from workbench.gui.widgets.text import tooltip
+from workbench.notices import Notice, Severity
+from workbench.release.verdict import verdict
+from workbench.settings.columns import Role
+from workbench.settings.study import Method
+from workbench.translation import _
+
+_GAP = 6
+
+
+class ReleaseWorkspace(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document = document
+        document.setParent(self)
+        self.live = LiveRelease(document, self)
+        self.columns = ColumnsCard(document)
+        self.hierarchy = HierarchyCard(document)
+        self.thresholds = Thresholds(document)
+        self.verdict = NoticeBar(bold=True)
+        self.notices = NoticeList(shown=2)
+        self.class_sizes = ClassSizesCard()
+        self.uniqueness = UniquenessCard()
+        self.noise = NoiseCard(document)
+        self.tabs = ResultTabs(document)
+        self.veils = [Veil(part) for part in (self.class_sizes, self.uniqueness, self.tabs)]
+        self._arrange()
+
+        self.columns.current_changed.connect(self.hierarchy.show_column)
+        self.hierarchy.reread.connect(self.live.refresh)
+        self.verdict.fix_chosen.connect(document.apply)
+        self.notices.fix_chosen.connect(document.apply)
+        self.class_sizes.band_chosen.connect(self.tabs.show_band)
+        self.uniqueness.unknown_changed.connect(self.live.set_unknown)
+        self.live.outdated.connect(lambda: self.verdict.set_look(WORKING))
+        self.live.slow.connect(self._show_searching)
+        self.live.answered.connect(self._show)
+
+        settings, names = document.settings, document.table.names
+        quasi = settings.having(Role.QUASI, names)
+        self.columns.select(quasi[-1] if quasi else names[0])
+        self._awaiting_first_release = not quasi
+        self.tabs.setCurrentIndex(RELEASE if quasi else ORIGINAL)
+        self.class_sizes.show_comparison(None)
+        self.uniqueness.show_comparison(None)
+        self._show_searching()
+        self.live.refresh()
+
+    def _arrange(self) -> None:
+        views = QWidget()
+        row = QHBoxLayout(views)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(_GAP)
+        for card in (self.class_sizes, self.uniqueness, self.noise):
+            row.addWidget(card, 1)
+        results = QWidget()
+        column = QVBoxLayout(results)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(_GAP - 1)
+        for part in (self.thresholds, self.verdict, self.notices):
+            column.addWidget(part)
+        column.addWidget(_split(Qt.Orientation.Vertical, {views: 290, self.tabs: 270}), 1)
+        side = _split(Qt.Orientation.Vertical, {self.columns: 320, self.hierarchy: 370})
+        whole = _split(Qt.Orientation.Horizontal, {side: 350, results: 1000})
+        whole.setStretchFactor(1, 1)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(_GAP, _GAP, _GAP, _GAP)
+        layout.addWidget(whole)
+
+    def _show_searching(self) -> None:
+        settings = self.document.settings
+        if settings.method is Method.GREEDY:
+            message = _("anjana is looking for a release that meets {thresholds}. It can take many seconds…")
+        else:
+            message = _("Searching for the best release that meets {thresholds}…")
+        self.verdict.show_notice(Notice(message.format(thresholds=settings.privacy.describe())), WORKING)
+        self.hierarchy.mark_levels({})
+        self.notices.setEnabled(False)
+        for veil in self.veils:
+            veil.raise_()
+            veil.show()
+
+    def _show(self, answer: Answer) -> None:
+        outcome = answer.released.outcome if answer.released else None
+        if answer.problem:
+            # A file that has just been opened is not at fault for having no roles yet.
+            just_begun = not answer.settings.having(Role.QUASI, answer.settings.columns)
+            self.verdict.show_notice(answer.problem, LOOKS[Severity.INFO] if just_begun else None)
+        elif outcome:
+            self.verdict.show_notice(Notice(verdict(outcome)), SUCCESS)
+        self.verdict.setToolTip(tooltip(glossary.LOSS if outcome else ""))
+        if answer is not self.live.current:
+            self.verdict.set_look(WORKING)
+        self.notices.show_notices(answer.notices)
+        self.notices.setEnabled(True)
+        levels = outcome.levels if outcome else {}
+        self.hierarchy.mark_levels(
+            {name: (outcome.hierarchies[name], levels[name]) for name in levels} if outcome else {}
+        )
+        self.class_sizes.show_comparison(answer.comparison)
+        self.uniqueness.show_comparison(answer.comparison)
+        self.tabs.show_answer(answer)
+        if outcome and self._awaiting_first_release:
+            self._awaiting_first_release = False
+            self.tabs.setCurrentIndex(RELEASE)
+        for veil in self.veils:
+            veil.hide()
+
+
+def _split(orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
+    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=_GAP)
+    for widget in sizes:
+        splitter.addWidget(widget)
+    splitter.setSizes(list(sizes.values()))
+    return splitter

@@ -1,0 +1,85 @@
+"""The frame around each part of a workspace."""
+
+from PySide6.QtCore import QEvent, QObject, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QHBoxLayout, QStackedLayout, QVBoxLayout, QWidget
+
+from workbench.gui.theme import Tone
+from workbench.gui.widgets.text import Label, Line
+
+
+def paint_panel(widget: QWidget, fill: QColor, edge: QColor) -> None:
+    with QPainter(widget) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(edge)
+        painter.setBrush(fill)
+        painter.drawRoundedRect(QRectF(widget.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
+
+
+class Panel(QWidget):
+    def paintEvent(self, event: QPaintEvent) -> None:
+        paint_panel(self, Tone.QUIET.tint(0), Tone.QUIET.tint(0.3))
+
+
+class Pages(QWidget):
+    """Some content or, in its place, what to do to get it."""
+
+    def __init__(self, content: QWidget) -> None:
+        super().__init__()
+        self.hint = Label(wrap=True)
+        self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.hint.setMargin(12)
+        self._stack = QStackedLayout(self)
+        self._stack.addWidget(content)
+        self._stack.addWidget(self.hint)
+
+    def show_hint(self, text: str) -> None:
+        self.hint.setText(text)
+        self._stack.setCurrentIndex(1)
+
+    def show_content(self) -> None:
+        self.hint.clear()
+        self._stack.setCurrentIndex(0)
+
+    def hasHeightForWidth(self) -> bool:
+        return False
+
+
+class Card(Panel):
+    def __init__(self, title: str, explanation: str) -> None:
+        super().__init__()
+        self.setAccessibleName(title)
+        self.title = Line(title, bold=True)
+        self.title.explain(explanation)
+        self.header = QHBoxLayout()
+        self.header.addWidget(self.title, 1)
+        content = QWidget()
+        self.body = QVBoxLayout(content)
+        self.body.setContentsMargins(0, 0, 0, 0)
+        self.body.setSpacing(4)
+        self.pages = Pages(content)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(9, 7, 9, 7)
+        layout.setSpacing(4)
+        layout.addLayout(self.header)
+        layout.addWidget(self.pages, 1)
+
+
+class Veil(QWidget):
+    """Fades a widget whose figures no longer answer the settings."""
+
+    def __init__(self, covered: QWidget) -> None:
+        super().__init__(covered)
+        covered.installEventFilter(self)
+        self.hide()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize and isinstance(watched, QWidget):
+            self.setGeometry(watched.rect())
+        return False
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colour = self.palette().window().color()
+        colour.setAlphaF(0.75)
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), colour)

@@ -1,0 +1,127 @@
+"""A read-only table of any length, whose text is fetched only for the cells on screen."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+
+from workbench.gui.theme import Tone, text_colour
+from workbench.gui.widgets.text import tooltip
+
+AnyIndex = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+
+_PADDING = 7
+_WIDEST_COLUMN = 380
+_MEASURED_ROWS = 12
+_MEASURED_COLUMNS = 40
+_DISPLAY, _TOOLTIP = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole
+_ONE_LINE = int(Qt.AlignmentFlag.AlignVCenter) | int(Qt.TextFlag.TextSingleLine)
+
+
+@dataclass(frozen=True)
+class Contents:
+    header: Sequence[str] = ()
+    rows: int = 0
+    text: Callable[[int, int], str] = lambda _row, _column: ""
+    # A row's background, where it has one.
+    shade: Callable[[int], Tone | None] = lambda _row: None
+    explanations: Mapping[int, str] = field(default_factory=dict)
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.contents = Contents()
+
+    def replace(self, contents: Contents) -> None:
+        self.beginResetModel()
+        self.contents = contents
+        self.endResetModel()
+
+    def rowCount(self, parent: AnyIndex = ROOT) -> int:
+        return 0 if parent.isValid() else self.contents.rows
+
+    def columnCount(self, parent: AnyIndex = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.contents.header)
+
+    def data(self, index: AnyIndex, role: int = _DISPLAY) -> Any:
+        if role not in (_DISPLAY, _TOOLTIP):
+            return None
+        text = self.contents.text(index.row(), index.column())
+        return text if role == _DISPLAY else tooltip(text if len(text) > 30 else "")
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
+        if role not in (_DISPLAY, _TOOLTIP) or orientation is Qt.Orientation.Vertical:
+            return None
+        if role == _TOOLTIP:
+            return tooltip(self.contents.explanations.get(section, ""))
+        return self.contents.header[section] if section < len(self.contents.header) else None
+
+
+class _CellPainter(QStyledItemDelegate):
+    """The stock delegate calls back into Python eight times a cell; this does so once."""
+
+    def __init__(self, model: _Model) -> None:
+        super().__init__(model)
+        self._model = model
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: AnyIndex) -> None:
+        contents, row, area = self._model.contents, index.row(), option.rect
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(area, option.palette.highlight())
+            painter.setPen(option.palette.highlightedText().color())
+        else:
+            if shade := contents.shade(row):
+                painter.fillRect(area, shade.tint(0.12))
+            painter.setPen(text_colour())
+        area = area.adjusted(_PADDING, 0, -2, 0)
+        text = contents.text(row, index.column())[:500].replace("\n", " ")
+        fitted = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, area.width())
+        painter.drawText(area, _ONE_LINE, fitted)
+
+
+class Grid(QTableView):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self._model = _Model(self)
+        self.setModel(self._model)
+        self.setItemDelegate(_CellPainter(self._model))
+        self.setFrameShape(QTableView.Shape.NoFrame)
+        self.setShowGrid(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
+        header = self.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        header.setStyleSheet(f"QHeaderView::section {{ padding: 2px 0 2px {_PADDING - 3}px; }}")
+        header.setSectionsClickable(False)
+        header.setStretchLastSection(True)
+
+    @property
+    def contents(self) -> Contents:
+        return self._model.contents
+
+    def show_contents(self, contents: Contents) -> None:
+        same_columns = contents.header == self.contents.header
+        count = min(len(contents.header), _MEASURED_COLUMNS)
+        # Columns only widen while the header stays, so that they hold still under a moving slider.
+        least = [
+            self.columnWidth(column) if same_columns and column < count - 1 else 0 for column in range(count)
+        ]
+        self._model.replace(contents)
+        measure = self.fontMetrics().horizontalAdvance
+        rows = range(0, contents.rows, contents.rows // _MEASURED_ROWS + 1)
+        for column in range(count):
+            texts = {contents.header[column], *(contents.text(row, column)[:100] for row in rows)}
+            width = min(max(map(measure, texts)) + 3 * _PADDING, _WIDEST_COLUMN)
+            self.setColumnWidth(column, max(width, least[column]))

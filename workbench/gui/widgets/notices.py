@@ -1,0 +1,153 @@
+"""The one way to show a notice: in place, with buttons for its fixes."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QDialog,
+    QDialogButtonBox,
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QScrollArea,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from workbench.gui.theme import Tone, icon
+from workbench.gui.widgets.card import paint_panel
+from workbench.gui.widgets.text import Label
+from workbench.notices import Fix, Notice, Severity
+from workbench.translation import _
+
+# An icon, its colour, and its name for those who do not see it.
+Look = tuple[str, Tone, str]
+
+LOOKS: dict[Severity, Look] = {
+    Severity.INFO: ("information-outline", Tone.INFO, _("Note")),
+    Severity.WARNING: ("alert", Tone.WARNING, _("Warning")),
+    Severity.ERROR: ("close-octagon", Tone.ERROR, _("Problem")),
+}
+SUCCESS: Look = "check-circle", Tone.GOOD, _("Done")
+WORKING: Look = "timer-sand", Tone.QUIET, _("Working")
+
+
+class NoticeBar(QWidget):
+    fix_chosen = Signal(Fix)
+
+    def __init__(self, *, bold: bool = False, closable: bool = False, narrow: bool = False) -> None:
+        """In a `narrow` bar the buttons go beneath the text."""
+        super().__init__()
+        self._look = WORKING
+        self._fixes: tuple[Fix, ...] = ()
+        self._icon = QLabel()
+        self.label = Label(bold=bold, wrap=True)
+        self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.buttons: list[QPushButton] = []
+        self._button_row = QHBoxLayout()
+        content = QBoxLayout(QBoxLayout.Direction.TopToBottom if narrow else QBoxLayout.Direction.LeftToRight)
+        content.addWidget(self.label, 1)
+        content.addLayout(self._button_row)
+        self.row = QHBoxLayout(self)
+        self.row.setContentsMargins(9, 7 if bold else 3, 6, 7 if bold else 3)
+        self.row.addWidget(self._icon)
+        self.row.addLayout(content, 1)
+        if closable:
+            close = QToolButton(autoRaise=True)
+            close.setIcon(icon("close"))
+            close.setAccessibleName(_("Dismiss"))
+            close.clicked.connect(self.hide)
+            self.row.addWidget(close)
+        self.hide()
+
+    def show_notice(self, notice: Notice, look: Look | None = None) -> None:
+        self.label.setText(notice.text)
+        self.set_look(look or LOOKS[notice.severity])
+        if notice.fixes != self._fixes:
+            self._fixes = notice.fixes
+            for button in self.buttons:
+                button.hide()
+                button.deleteLater()
+            self.buttons = [QPushButton(fix.label, autoDefault=False) for fix in notice.fixes]
+            for button, fix in zip(self.buttons, notice.fixes, strict=True):
+                button.clicked.connect(partial(self.fix_chosen.emit, fix))
+                self._button_row.addWidget(button)
+        self.show()
+
+    def set_look(self, look: Look) -> None:
+        self._look = name, tone, meaning = look
+        self._icon.setPixmap(icon(name, tone).pixmap(18, 18))
+        self._icon.setAccessibleName(meaning)
+        self.update()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self.set_look(self._look)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        tone = self._look[1]
+        paint_panel(self, tone.tint(0.1), tone.tint(0.4))
+
+
+class NoticeList(QWidget):
+    """The gravest notices, and a button for the rest so that they never crowd out the work."""
+
+    fix_chosen = Signal(Fix)
+
+    def __init__(self, shown: int) -> None:
+        super().__init__()
+        self.notices: list[Notice] = []
+        self.bars = [NoticeBar() for _slot in range(shown)]
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(3)
+        for bar in self.bars:
+            bar.fix_chosen.connect(self.fix_chosen)
+            layout.addWidget(bar)
+        self.more = QPushButton()
+        self.more.clicked.connect(self._show_all)
+        self.bars[-1].row.addWidget(self.more)
+        self.hide()
+
+    def show_notices(self, notices: Sequence[Notice]) -> None:
+        ranked = sorted(notices, key=lambda notice: -notice.severity)
+        if ranked == self.notices:
+            return
+        self.notices = ranked
+        for position, bar in enumerate(self.bars):
+            if position < len(ranked):
+                bar.show_notice(ranked[position])
+            else:
+                bar.hide()
+        hidden = ranked[len(self.bars) :]
+        self.more.setVisible(bool(hidden))
+        if hidden:
+            self.more.setText(_("{count} more…").format(count=len(hidden)))
+            self.more.setIcon(icon(*LOOKS[hidden[0].severity][:2]))
+        self.setVisible(bool(ranked))
+
+    def _show_all(self) -> None:
+        dialog = QDialog(self)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setWindowTitle(_("All notices"))
+        everything = NoticeList(len(self.notices))
+        everything.fix_chosen.connect(self.fix_chosen)
+        everything.fix_chosen.connect(dialog.accept)
+        page = QWidget()
+        column = QVBoxLayout(page)
+        column.addWidget(everything)
+        column.addStretch()
+        everything.show_notices(self.notices)
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setWidget(page)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons.rejected.connect(dialog.reject)
+        layout = QVBoxLayout(dialog)
+        layout.addWidget(scroll)
+        layout.addWidget(buttons)
+        dialog.resize(820, 340)
+        dialog.open()

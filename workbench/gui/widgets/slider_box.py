@@ -1,0 +1,105 @@
+"""A slider for the usual values, and a box for any."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QDoubleSpinBox, QGridLayout, QSlider, QWidget
+
+from workbench.gui.widgets.text import Label, tooltip
+
+
+class _Box(QDoubleSpinBox):
+    def textFromValue(self, value: float) -> str:
+        text, point = super().textFromValue(value), self.locale().decimalPoint()
+        return text.rstrip("0").removesuffix(point) if point in text else text
+
+
+class SliderBox(QWidget):
+    # The new value, or None when switched off.
+    edited = Signal(object)
+
+    def __init__(
+        self,
+        title: str,
+        explanation: str,
+        stops: Sequence[float],
+        limits: tuple[float, float],
+        *,
+        start: float,
+        optional: bool = False,
+        suffix: str = "",
+        one_row: bool = False,
+    ) -> None:
+        super().__init__()
+        self._stops = stops
+        self._whole = all(isinstance(stop, int) for stop in stops)
+        self.setToolTip(tooltip(explanation))
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setMaximum(len(stops) - 1)
+        self.slider.setPageStep(5)
+        # Every keystroke counts at once, so the box never shows a value that an export would not use.
+        self.box = _Box(suffix=suffix, decimals=0 if self._whole else 9)
+        self.box.setKeyboardTracking(True)
+        self.box.setRange(*limits)
+        self.box.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
+        self.box.setSingleStep(stops[1] - stops[0])
+        self.box.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.box.setFixedWidth(self.fontMetrics().horizontalAdvance("000000") + 16)
+        self.switch = QCheckBox(title) if optional else None
+        heading = self.switch or Label(title)
+        for control in (self.slider, self.box):
+            control.setAccessibleName(title)
+            control.setAccessibleDescription(explanation)
+
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setVerticalSpacing(2)
+        if one_row:
+            grid.addWidget(heading, 1, 0)
+        else:
+            grid.addWidget(heading, 0, 1, 1, 2)
+        grid.addWidget(self.slider, 1, 1)
+        grid.addWidget(self.box, 1, 2)
+
+        self.set_value(start)
+        self.slider.valueChanged.connect(self._slid)
+        self.box.valueChanged.connect(self._typed)
+        if self.switch:
+            self.switch.toggled.connect(self._switched)
+
+    def value(self) -> float | None:
+        if self.switch and not self.switch.isChecked():
+            return None
+        value = self.box.value()
+        return int(value) if self._whole or value.is_integer() else value
+
+    def set_value(self, value: float | None) -> None:
+        """Switched off, it remembers its last value."""
+        with QSignalBlocker(self):
+            if self.switch:
+                self.switch.setChecked(value is not None)
+            self._enable()
+            # Rewriting an equal value would disturb someone who is typing "0.0" on the way to "0.05".
+            if value is not None and value != self.box.value():
+                self.box.setValue(value)
+            self._follow_box()
+
+    def _slid(self, position: int) -> None:
+        self.box.setValue(self._stops[position])
+
+    def _typed(self) -> None:
+        self._follow_box()
+        self.edited.emit(self.value())
+
+    def _switched(self) -> None:
+        self._enable()
+        self.edited.emit(self.value())
+
+    def _enable(self) -> None:
+        for control in (self.slider, self.box):
+            control.setEnabled(self.switch is None or self.switch.isChecked())
+
+    def _follow_box(self) -> None:
+        value = self.box.value()
+        with QSignalBlocker(self.slider):
+            self.slider.setValue(min(range(len(self._stops)), key=lambda i: abs(self._stops[i] - value)))

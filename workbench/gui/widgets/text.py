@@ -1,0 +1,54 @@
+"""Labels and tooltips in which text stays text. Left alone, Qt takes anything like a tag for HTML."""
+
+import html
+
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QSizePolicy
+
+from workbench.gui.theme import Tone, text_colour
+
+
+def tooltip(text: str) -> str:
+    return f'<p style="white-space: pre-wrap">{html.escape(text)}</p>' if text else ""
+
+
+class Label(QLabel):
+    def __init__(self, text: str = "", *, bold: bool = False, wrap: bool = False, scale: float = 1.0) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setText(text)
+        self.setWordWrap(wrap)
+        font = self.font()
+        font.setBold(bold)
+        font.setPointSizeF(font.pointSizeF() * scale)
+        self.setFont(font)
+
+
+class Line(Label):
+    """One line that shortens itself to fit, and then shows its whole text on hover."""
+
+    def __init__(self, text: str = "", *, bold: bool = False, quiet: bool = False) -> None:
+        super().__init__(text, bold=bold)
+        self._quiet = quiet
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, self.fontMetrics().height())
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and not self.whatsThis():
+            self.setToolTip(tooltip(self.text()) if self._fitted() != self.text() else "")
+        return super().event(event)
+
+    def explain(self, sentence: str) -> None:
+        self.setWhatsThis(sentence)
+        self.setToolTip(tooltip(sentence))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setPen(Tone.QUIET.colour if self._quiet else text_colour())
+            painter.drawText(self.rect(), self.alignment() | Qt.TextFlag.TextSingleLine, self._fitted())
+
+    def _fitted(self) -> str:
+        return self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
