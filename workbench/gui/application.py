@@ -22,6 +22,7 @@ WINDOW_SIZE = 1366, 768
 
 _COLLECT_MILLISECONDS = 500
 _CHECK_SECONDS = 120
+_TITLE_BAR = 50
 
 
 def start_application() -> QApplication:
@@ -91,7 +92,11 @@ def _show_window() -> MainWindow:
     sys.excepthook = surface
     room = window.screen().availableSize()
     window.resize(min(WINDOW_SIZE[0], room.width()), min(WINDOW_SIZE[1], room.height()))
-    window.show()
+    # On a small screen the title bar needs its share too.
+    if room.height() < WINDOW_SIZE[1] + _TITLE_BAR:
+        window.showMaximized()
+    else:
+        window.show()
     return window
 
 

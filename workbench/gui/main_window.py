@@ -42,8 +42,9 @@ class MainWindow(QMainWindow):
         self._layout = QVBoxLayout(centre)
         self._layout.setContentsMargins(0, 0, 0, 0)
         self._layout.setSpacing(0)
-        self._layout.addWidget(self.message)
         self._layout.addWidget(self.welcome, 1)
+        # At the bottom, so that its coming and going never moves a slider from under the pointer.
+        self._layout.addWidget(self.message)
         self.setCentralWidget(centre)
         for jobs in (self._opening, self._exporting):
             jobs.failed.connect(self.message.show_notice)
@@ -100,7 +101,7 @@ class MainWindow(QMainWindow):
         self.welcome.hide()
         document = Document(opened)
         self.workspace = workspace = ReleaseWorkspace(document)
-        self._layout.addWidget(workspace, 1)
+        self._layout.insertWidget(0, workspace, 1)
         if not document.is_sample and (source := opened.project or opened.settings.data):
             self._folder = source.parent
         self.commands.set_workspace_menus([workspace.columns.menu, workspace.hierarchy.menu])

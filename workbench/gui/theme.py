@@ -4,7 +4,7 @@ from enum import Enum
 
 import qtawesome
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QBrush, QColor, QIcon, QPainter, QPalette, QPen, QPixmap
+from PySide6.QtGui import QBrush, QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 
@@ -31,15 +31,8 @@ class Tone(Enum):
         return QColor.fromRgbF(*(strength * own + (1 - strength) * base for own, base in parts))
 
     def brush(self) -> QBrush:
-        """Two series side by side differ in pattern as well as in colour."""
-        if self is not Tone.BEFORE:
-            return QBrush(self.colour)
-        tile = QPixmap(6, 6)
-        tile.fill(self.tint(0.3))
-        with QPainter(tile) as painter:
-            painter.setPen(QPen(self.colour, 1))
-            painter.drawLine(0, 5, 5, 0)
-        return QBrush(tile)
+        """Before is pale and After is solid, so that they differ in more than hue."""
+        return QBrush(self.tint(0.3) if self is Tone.BEFORE else self.colour)
 
 
 def text_colour() -> QColor:

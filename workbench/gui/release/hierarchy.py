@@ -192,7 +192,7 @@ class HierarchyCard(Card):
     def _ask_group(self) -> None:
         keys = self._keys()
         dialog = FormDialog(
-            self, _("New group"), _("Its name is what a release shows in their place."), _("Group")
+            self, _("New group"), _("A release shows this name in place of the selected values."), _("Group")
         )
         name = QLineEdit()
         dialog.form.addRow(_("&Name:"), name)

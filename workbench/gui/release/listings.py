@@ -40,6 +40,7 @@ def released_rows(released: Released, only: Codes | None = None) -> Contents:
         text,
         lambda row: Tone.AFTER if bands[row] else None,
         {0: f"{glossary.CLASS} {shown_only}", 1: f"{_('The rows in this class.')} {shown_only}"},
+        table.columns,
     )
 
 
@@ -64,6 +65,7 @@ def original_rows(table: Table, outcome: Outcome | None, only: Codes | None = No
         text,
         lambda row: Tone.BEFORE if suppressed(row) else None,
         {0: _("The class that this row is released in, unless it is suppressed (left out).")},
+        table.columns,
     )
 
 

@@ -107,7 +107,7 @@ class ResultTabs(QTabWidget):
             caption = _("Rows {which}: {count}") if what else _("Released rows, banded by class: {count}")
         elif tab == CLASSES:
             contents, caption = listings.class_rows(released), _("Classes, weakest first: {count}")
-        elif self._exported[0] and self._exported[0].settings == released.outcome.settings:
+        elif self._exported[0] is released.outcome:
             contents, caption = (
                 listings.check_rows(self._exported[1]),
                 _("The exported file, read back and checked"),

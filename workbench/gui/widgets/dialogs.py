@@ -19,7 +19,6 @@ class FormDialog(QDialog):
         self.form = QFormLayout()
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.confirm = buttons.addButton(action, QDialogButtonBox.ButtonRole.AcceptRole)
-        self.confirm.setDefault(True)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self.body = QVBoxLayout()
@@ -28,6 +27,8 @@ class FormDialog(QDialog):
         layout = QVBoxLayout(self)
         layout.addLayout(self.body, 1)
         layout.addWidget(buttons)
+        buttons.button(QDialogButtonBox.StandardButton.Cancel).setAutoDefault(False)
+        self.confirm.setDefault(True)
 
 
 def ask_to_open(parent: QWidget, title: str, folder: Path, filters: list[str]) -> Path | None:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOp
 
 from workbench.gui.theme import Tone, text_colour
 from workbench.gui.widgets.text import tooltip
+from workbench.tables.table import Column
 
 AnyIndex = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
@@ -17,6 +18,7 @@ ROOT = QModelIndex()
 _PADDING = 7
 _WIDEST_COLUMN = 380
 _MEASURED_ROWS = 12
+_MEASURED_VALUES = 200
 _MEASURED_COLUMNS = 40
 _DISPLAY, _TOOLTIP = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole
 _ONE_LINE = int(Qt.AlignmentFlag.AlignVCenter) | int(Qt.TextFlag.TextSingleLine)
@@ -30,6 +32,8 @@ class Contents:
     # A row's background, where it has one.
     shade: Callable[[int], Tone | None] = lambda _row: None
     explanations: Mapping[int, str] = field(default_factory=dict)
+    # The table whose columns are the last ones shown, if any: its longest values set their widths.
+    source: Sequence[Column] = ()
 
 
 class _Model(QAbstractTableModel):
@@ -123,5 +127,11 @@ class Grid(QTableView):
         rows = range(0, contents.rows, contents.rows // _MEASURED_ROWS + 1)
         for column in range(count):
             texts = {contents.header[column], *(contents.text(row, column)[:100] for row in rows)}
+            if (position := column - len(contents.header) + len(contents.source)) >= 0:
+                texts.add(_longest(contents.source[position]))
             width = min(max(map(measure, texts)) + 3 * _PADDING, _WIDEST_COLUMN)
             self.setColumnWidth(column, max(width, least[column]))
+
+
+def _longest(column: Column) -> str:
+    return str(max(column.dictionary[:_MEASURED_VALUES].to_pylist(), key=len)[:100])

@@ -76,6 +76,7 @@ class NoticeBar(QWidget):
             for button, fix in zip(self.buttons, notice.fixes, strict=True):
                 button.clicked.connect(partial(self.fix_chosen.emit, fix))
                 self._button_row.addWidget(button)
+                button.show()
         self.show()
 
     def set_look(self, look: Look) -> None:

@@ -1,0 +1,139 @@
+"""Works the window as a user does: by clicks and keys."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMessageBox
+
+from workbench.gui.jobs import jobs_running
+from workbench.gui.release.columns import NAME
+from workbench.settings.columns import Role
+
+LEFT = Qt.MouseButton.LeftButton
+CONTROL, NO_MODIFIER = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.NoModifier
+
+
+class Driver:
+    def __init__(self, window, qtbot):
+        self.window, self.qtbot = window, qtbot
+
+    @property
+    def space(self):
+        return self.window.workspace
+
+    @property
+    def settings(self):
+        return self.space.document.settings
+
+    @property
+    def verdict(self):
+        return self.space.verdict.label.text()
+
+    @property
+    def message(self):
+        return self.window.message.label.text() if self.window.message.isVisible() else ""
+
+    @property
+    def notices(self):
+        return " ".join(notice.text for notice in self.space.notices.notices)
+
+    @property
+    def can_export(self):
+        return self.window.commands.export_button.isEnabled()
+
+    def settle(self):
+        QApplication.processEvents()
+        self.qtbot.waitUntil(lambda: not jobs_running(self.window), timeout=60_000)
+
+    def open(self, path):
+        self.window.open(Path(path))
+        self.settle()
+
+    def click(self, widget):
+        assert widget.isVisible() and widget.isEnabled()
+        QTest.mouseClick(widget, LEFT)
+        self.settle()
+
+    def trigger(self, action):
+        assert action.isEnabled()
+        action.trigger()
+        self.settle()
+
+    def select_columns(self, *names):
+        card = self.space.columns
+        for position, name in enumerate(names):
+            self.click_item(card.list, card.list.indexFromItem(card.items[name], NAME), position > 0)
+
+    def tag(self, role, *names):
+        self.select_columns(*names)
+        self.click(self.space.columns.buttons[Role(role)])
+
+    def type_value(self, slider, value):
+        control = self.space.thresholds.sliders[slider] if isinstance(slider, str) else slider
+        if control.switch and not control.switch.isChecked():
+            control.switch.click()
+        control.box.selectAll()
+        QTest.keyClicks(control.box, str(value))
+        self.settle()
+
+    def node(self, label):
+        return next(node for node in self.space.hierarchy.tree.nodes.root.walk() if node.label == label)
+
+    def select_nodes(self, *labels):
+        tree = self.space.hierarchy.tree
+        for position, label in enumerate(labels):
+            self.click_item(tree, tree.nodes.index_of(self.node(label)), position > 0)
+
+    def click_item(self, view, index, extend=False):
+        view.scrollTo(index)
+        QTest.mouseClick(
+            view.viewport(), LEFT, CONTROL if extend else NO_MODIFIER, view.visualRect(index).center()
+        )
+        self.settle()
+
+    def dialog(self):
+        (dialog,) = (child for child in self.window.findChildren(QDialog) if child.isVisible())
+        return dialog
+
+    def fill_in(self, text=None):
+        """Type into the open dialog's first box, and press Return."""
+        dialog = self.dialog()
+        if text is not None:
+            box = dialog.findChild(QLineEdit)
+            box.selectAll()
+            QTest.keyClicks(box, text)
+            self.settle()
+        QTest.keyClick(dialog, Qt.Key.Key_Return)
+        self.settle()
+
+    def will_choose(self, *answers):
+        """Answer the next blocking dialogs in turn: a path for a file dialog, a button for a question."""
+
+        def reply():
+            dialog = QApplication.activeModalWidget()
+            if isinstance(dialog, QMessageBox) and not isinstance(answers[0], Path):
+                answer = dialog.button(answers[0]).click
+            elif isinstance(dialog, QFileDialog):
+                dialog.findChild(QLineEdit, "fileNameEdit").setText(str(answers[0]))
+                answer = dialog.accept
+            else:
+                QTimer.singleShot(10, self.window, reply)
+                return
+            if answers[1:]:
+                self.will_choose(*answers[1:])
+            answer()
+
+        QTimer.singleShot(10, self.window, reply)
+
+    def export(self, path):
+        self.will_choose(path, *[QMessageBox.StandardButton.Yes] * path.exists())
+        self.click(self.window.commands.export_button)
+
+    def tab(self, position):
+        """The header and rows of a tab, as a screen reader would get them."""
+        self.space.tabs.setCurrentIndex(position)
+        model = self.space.tabs.grids[position].model()
+        columns = range(model.columnCount())
+        header = [model.headerData(column, Qt.Orientation.Horizontal) for column in columns]
+        return header, [[model.index(row, c).data() for c in columns] for row in range(model.rowCount())]

@@ -1,0 +1,77 @@
+"""Roles, types and missing values in the window."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from tests.gui.driver import CONTROL
+from tests.support import CLINIC, write_file, write_project
+from workbench.gui.release.columns import ROLE, TYPE
+from workbench.gui.release.tabs import RELEASE
+from workbench.settings.columns import Role
+from workbench.tables.notation import ValueType
+
+
+def test_only_tagged_columns_other_than_identifiers_are_released(user, tmp_path):
+    user.open(write_file(tmp_path / "clinic.csv", CLINIC))
+    user.tag("identifier", "name")
+    user.tag("quasi", "age", "sex")
+    user.tag("sensitive", "illness")
+    user.tag("insensitive", "ward")
+    assert user.tab(RELEASE)[0] == ["Class", "Size", "age", "sex", "illness", "ward"]
+    assert '1 column has no role and is not released: "note"' in user.notices
+    assert user.space.columns.count.text() == "4 of 6 released"
+
+
+def test_a_role_cell_sets_every_selected_column(clinic):
+    card = clinic.space.columns
+    clinic.select_columns("ward", "note")
+    clinic.click_item(card.list, card.list.indexFromItem(card.items["note"], ROLE))
+    assert card.menu.isVisible()
+    card.menu.close()
+    clinic.trigger(card.role_actions[Role.IDENTIFIER])
+    assert clinic.settings.having(Role.IDENTIFIER, card.items) == ["name", "ward", "note"]
+
+
+def test_roles_are_set_from_the_keyboard(clinic, qtbot):
+    qtbot.waitUntil(clinic.window.isActiveWindow)
+    columns = clinic.space.columns.list
+    QTest.keyClick(columns, Qt.Key.Key_End)
+    QTest.keyClick(columns, Qt.Key.Key_3, CONTROL)
+    assert clinic.settings.column("note").role is Role.SENSITIVE
+
+
+def test_overruling_a_type_changes_the_distance(user, tmp_path):
+    data = "g,code\na,1\na,3\nb,2\nb,2\n"
+    user.open(write_project(tmp_path, data, {"g": "quasi", "code": "sensitive"}, k=2))
+    card = user.space.columns
+    assert card.items["code"].text(TYPE).startswith("Number")
+    assert user.space.live.outcome.summary()["t"] == 0.25
+    user.select_columns("code")
+    user.trigger(card.type_actions[ValueType.TEXT])
+    assert card.items["code"].text(TYPE).startswith("Text")
+    assert user.space.live.outcome.summary()["t"] == 0.5
+
+
+def test_a_type_that_does_not_fit_is_refused_with_the_values(clinic):
+    clinic.select_columns("illness")
+    clinic.trigger(clinic.space.columns.type_actions[ValueType.NUMBER])
+    assert '3 values are not numbers: "flu" (line 2)' in clinic.verdict
+    assert not clinic.can_export
+    clinic.trigger(clinic.space.columns.type_actions[None])
+    assert clinic.can_export
+
+
+def test_a_suggested_missing_value_is_one_click(user, tmp_path):
+    data = "g,illness\na,flu\na,?\n"
+    user.open(write_project(tmp_path, data, {"g": "quasi", "illness": "sensitive"}, k=2))
+    assert user.space.live.outcome.summary()["l"] == 2
+    user.click(user.space.notices.bars[0].buttons[0])
+    assert user.space.live.outcome.summary()["l"] == 1
+
+
+def test_missing_values_are_listed_in_a_dialog(clinic):
+    clinic.select_columns("illness")
+    clinic.trigger(clinic.space.columns.values_action)
+    clinic.dialog().missing.setPlainText(" flu \n\ngout")
+    clinic.click(clinic.dialog().confirm)
+    assert {row[4] for row in clinic.tab(RELEASE)[1]} == {"", "asthma"}
