@@ -18,7 +18,8 @@ FIRST_NAMES = {
     "F": "Ada Aïcha Amélie Anna Beatriz Camille Chloé Clara Daria Elena Emma Fatou Grace Hana Inès "
     "Julia Keiko Lara Léa Lina Lucia Maya Mei Nadia Nora Olga Priya Rosa Ruth Sara Sofia Vera Zoé",
     "M": "Adam Ali André Anton Ben Carlos Chen David Diego Émile Erik Félix Gabriel Hugo Ivan Jamal Jonas "
-    "Kenji Léo Liam Luca Malik Marc Mateo Nils Noah Omar Oscar Paul Rafael Ravi Samir Théo Tomas Victor Yusuf",
+    "Kenji Léo Liam Luca Malik Marc Mateo Nils Noah Omar Oscar Paul Rafael Ravi Samir Théo Tomas Victor "
+    "Yusuf",
 }
 # Surnames are joined from two halves, so that they belong to nobody in particular.
 SURNAME_STARTS = "Al Bel Bran Cal Cor Dal Dun El Fen Gal Hal Kel Lan Mar Mor Nor Or Pel Ros Sal Tar Val Wen"

@@ -109,11 +109,10 @@ class Anonymizer:
         names = self.table.names
         for name in sorted(settings.columns.keys() - set(names)):
             if settings.column(name).role is not None:
-                problem = _("The project names a column {name}, which {file} does not have.")
-                raise InputError(
-                    f"{problem.format(name=quoted(name), file=self.table.origin.name)} {suggestion(name, names)}",
-                    Fix(_("Go on without it"), "role", None, name),
-                )
+                message = _("The project names a column {name}, which {file} does not have.")
+                problem = message.format(name=quoted(name), file=self.table.origin.name)
+                without = Fix(_("Go on without it"), "role", None, name)
+                raise InputError(f"{problem} {suggestion(name, names)}", without)
         if quasi := settings.having(Role.QUASI, names):
             return quasi
         raise InputError(
