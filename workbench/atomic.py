@@ -1,5 +1,6 @@
 """The one way to write a file: it takes its name whole, or not at all."""
 
+import errno
 import os
 import secrets
 import shutil
@@ -26,6 +27,8 @@ def check_target(path: Path, inputs: Iterable[Path]) -> None:
             return
     except OSError as error:
         raise _unwritable(path, error) from error
+    except RuntimeError as error:  # how pathlib reports a loop of links
+        raise _unwritable(path, OSError(errno.ELOOP, os.strerror(errno.ELOOP))) from error
     raise InputError(problem.format(path=path))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from workbench.hierarchy.levels import TOP
 from workbench.notices import Notice, Severity
 from workbench.release.outcome import Outcome
 from workbench.settings.columns import Role
@@ -25,7 +26,14 @@ def untagged_notice(settings: Settings, table: Table) -> Iterator[Notice]:
 
 
 def caveats(outcome: Outcome) -> Iterator[Notice]:
-    for find in (_weak_k, _repeated_identifiers, _near_unique_columns, _homogeneous_classes, _all_hidden):
+    for find in (
+        _weak_k,
+        _repeated_identifiers,
+        _near_unique_columns,
+        _homogeneous_classes,
+        _starred_values,
+        _all_hidden,
+    ):
         for text in find(outcome):
             yield Notice(text, Severity.WARNING)
 
@@ -63,6 +71,14 @@ def _homogeneous_classes(outcome: Outcome) -> Iterator[str]:
                 "{count} rows are in classes with a single {name}, which gives it away. Ask for ℓ ≥ 2.",
                 rows,
             ).format(count=number(rows), name=quoted(name))
+
+
+def _starred_values(outcome: Outcome) -> Iterator[str]:
+    for name in outcome.figures.sensitive:
+        if TOP in outcome.carried[name].values:
+            yield _(
+                '{where}: "*" counts as a real value. If it marks a suppressed cell, list it as missing.'
+            ).format(where=outcome.source.column(name).where)
 
 
 def _all_hidden(outcome: Outcome) -> Iterator[str]:

@@ -10,6 +10,7 @@ from workbench.release.checks import Check
 from workbench.release.outcome import Outcome
 from workbench.release.verification import InputValues, Promise, verify
 from workbench.settings.columns import Role
+from workbench.tables.interpretation import interpret
 from workbench.tables.writing import defused, write_csv
 from workbench.translation import _
 
@@ -53,10 +54,11 @@ def _promise(outcome: Outcome) -> Promise:
     role = {name: settings.column(name).role for name in outcome.source.names}
     names = [name for name in role if role[name] in (Role.QUASI, Role.SENSITIVE, Role.INSENSITIVE)]
     sensitive = {}
-    for name, spread in outcome.classes.sensitive.items():
-        counts = zip(outcome.carried[name].values, outcome.carried[name].counts.tolist(), strict=True)
+    for name in settings.having(Role.SENSITIVE, names):
+        column = interpret(outcome.source.column(name), settings.column(name).reading)
+        counts = zip(column.values, column.counts.tolist(), strict=True)
         written = [(defused(value), rows) for value, rows in counts if value]
-        sensitive[names.index(name)] = InputValues(written, spread.ordered)
+        sensitive[names.index(name)] = InputValues(written, column.ordered)
     return Promise(
         header=[defused(name) for name in names],
         quasi=[position for position, name in enumerate(names) if role[name] is Role.QUASI],

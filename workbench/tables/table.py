@@ -53,8 +53,10 @@ class Column:
 
     @cached_property
     def repeats(self) -> bool:
-        """Whether any value but the blank is in two rows."""
-        return bool(pc.any(pc.not_equal(self.dictionary.filter(self.counts > 1), "")).as_py())
+        """Whether any value but the blank is in two rows, whatever its letter case."""
+        filled = pc.not_equal(self.dictionary, "").to_numpy(zero_copy_only=False)
+        different = pc.count_distinct(pc.utf8_lower(self.dictionary.filter(filled))).as_py()
+        return bool(different < self.counts[filled].sum())
 
     @property
     def distinct(self) -> int:

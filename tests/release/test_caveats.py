@@ -1,0 +1,38 @@
+"""A release that meets its settings still says what it does not protect."""
+
+import pytest
+
+import workbench
+from tests.support import clinic_project, write_project
+
+ROLES = {"id": "identifier", "q": "quasi", "s": "sensitive"}
+
+
+def notices(project):
+    return " ".join(workbench.open_project(project).anonymize().summary()["notices"])
+
+
+@pytest.mark.parametrize(
+    ("rows", "privacy", "warning"),
+    [
+        ("Ada,a,x\nAda,a,y", {"k": 2}, "one person with several rows may fill a class"),
+        ("Ada Roy,a,x\nADA ROY,a,y", {"k": 2}, "one person with several rows may fill a class"),
+        ("Ada,a,x\nBea,b,y", {"k": 1}, "can be singled out"),
+        ("Ada,a,x\nBea,a,x", {"k": 2}, "gives it away"),
+        ("Ada,a,x\nBea,b,y", {"k": 2}, "hidden completely"),
+        ("Ada,a,x\nBea,a,?", {"k": 2, "l": 2}, '"?" counts as a real value'),
+        ("Ada,a,x\nBea,a,*", {"k": 2, "l": 2}, '"*" counts as a real value'),
+        ("\n".join(f"p{i},a,{i}" for i in range(30)), {"k": 2}, "have a value of their own"),
+    ],
+    ids=range(8),
+)
+def test_a_weakness_is_named(rows, privacy, warning, tmp_path):
+    assert warning in notices(write_project(tmp_path, f"id,q,s\n{rows}\n", ROLES, **privacy))
+
+
+def test_blank_identifiers_are_not_one_person(tmp_path):
+    assert "repeat" not in notices(write_project(tmp_path, "id,q,s\n,a,x\n,a,y\n", ROLES, k=2))
+
+
+def test_a_sound_release_raises_no_alarm(tmp_path):
+    assert notices(clinic_project(tmp_path, l=2)) == '1 column has no role and is not released: "note".'
