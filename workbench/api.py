@@ -20,7 +20,6 @@ from workbench.tables import table as tables
 from workbench.tables.delimited import read_delimited
 from workbench.tables.dialect import ReadOptions
 from workbench.tables.frames import from_frame, to_frame
-from workbench.tables.tidying import tidy_name
 from workbench.translation import _
 
 FilePath = str | os.PathLike[str]
@@ -128,7 +127,7 @@ def audit(table: Data, *, quasi: Iterable[str], sensitive: Iterable[str] = ()) -
 
 
 def _names(names: Iterable[str]) -> list[str]:
-    return [tidy_name(str(name)) for name in ([names] if isinstance(names, str) else names)]
+    return [str(name) for name in ([names] if isinstance(names, str) else names)]
 
 
 def _as_table(data: Data, options: ReadOptions | None = None) -> tables.Table:

@@ -16,6 +16,7 @@ from workbench.risk.uniqueness import class_of_row
 from workbench.tables.detection import Reading
 from workbench.tables.interpretation import TypedColumn, interpret
 from workbench.tables.table import Table
+from workbench.tables.tidying import tidy_name
 from workbench.translation import _, listing, ngettext, number, quoted
 
 
@@ -40,6 +41,7 @@ class Findings:
 
 
 def audit_table(table: Table, quasi: Sequence[str], sensitive: Sequence[str]) -> Findings:
+    quasi, sensitive = list(map(tidy_name, quasi)), list(map(tidy_name, sensitive))
     if not quasi:
         raise InputError(
             _("An audit needs a quasi-identifier. Name the columns that an outsider could know.")

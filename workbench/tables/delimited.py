@@ -1,7 +1,9 @@
 """Reading CSV and TSV files."""
 
+import re
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -28,6 +30,7 @@ from workbench.translation import _, ngettext
 
 _BATCH = 5_000
 _CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
+_TOTAL = re.compile(r"(grand )?(total|totals|totaux|sum|somme)( général)? ?:?", re.IGNORECASE)
 
 
 def read_delimited(path: Path, options: ReadOptions | None = None, cancel: Cancellation = NEVER) -> Table:
@@ -49,7 +52,8 @@ def read_delimited(path: Path, options: ReadOptions | None = None, cancel: Cance
     except OSError as error:
         raise unreadable(path, error) from error
     cancel.check()
-    return assemble(header, cells, origin, list(_guesses(path, options, dialect, header)))
+    table = assemble(header, cells, origin, list(_guesses(path, options, dialect, header)))
+    return replace(table, notices=(*table.notices, *_total_row(table)))
 
 
 def _read_regular(path: Path, dialect: Dialect, header: list[str]) -> list[Cells] | None:
@@ -129,3 +133,11 @@ def _guesses(path: Path, options: ReadOptions, dialect: Dialect, header: list[st
             "If it is somebody's record, add a line of names above it."
         )
         yield Notice(message.format(file=path.name, line=dialect.header_line), Severity.WARNING)
+
+
+def _total_row(table: Table) -> Iterator[Notice]:
+    last = table.rows - 1
+    column = next(column for column in table.columns if column.text(last))
+    if _TOTAL.fullmatch(column.text(last)) and column.counts[column.codes[last]] == 1:
+        message = _("{file}, {place} looks like a total, but counts as a record. Delete it if it is a total.")
+        yield Notice(message.format(file=table.origin.name, place=table.origin.place(last)), Severity.WARNING)

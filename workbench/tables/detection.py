@@ -1,7 +1,9 @@
 """What type of value a column holds, judged from all of its distinct values."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pyarrow.compute as pc
 
 from workbench.tables.notation import (
@@ -12,12 +14,15 @@ from workbench.tables.notation import (
     ValueType,
     fits_all,
     has_leading_zero,
+    which_are_numbers,
 )
 from workbench.tables.table import Column, text_array
 
 # Missing among numbers or dates. Elsewhere they may be real: NA is Namibia.
 MISSING_MARKERS = ("NA", "N/A", "#N/A", "NaN", "NULL", "?", ".")
 _FOLDED_MARKERS = tuple(marker.lower() for marker in MISSING_MARKERS)
+# With this many different numbers for each other value, a column was meant to hold numbers.
+_NUMBERS_PER_STRAY = 4
 
 
 @dataclass(frozen=True)
@@ -60,6 +65,19 @@ def fitting_notations(column: Column, reading: Reading) -> list[Notation]:
         unordered = values.filter(pc.match_substring_regex(values, r"^\d{1,2}[-/.]\d")).to_pylist()
         ambiguous = any(fitting[0].parse(text) != fitting[1].parse(text) for text in unordered)
     return fitting if ambiguous else fitting[:1]
+
+
+def strays_among_numbers(column: Column, present: Sequence[int]) -> list[int]:
+    """The codes of the few values, such as a unit or #DIV/0!, that keep a column of numbers text."""
+    codes = np.array(present, np.intp)
+    values = column.dictionary.take(codes)
+    others = codes[~which_are_numbers(values)].tolist()
+    if len(codes) - len(others) < _NUMBERS_PER_STRAY * len(others) or has_leading_zero(values):
+        return []
+    # A star is a suppressed cell, as any release may have.
+    return [
+        code for code in others if column.values[code] != "*" and not is_missing_marker(column.values[code])
+    ]
 
 
 def detect_type(column: Column, reading: Reading) -> ValueType:

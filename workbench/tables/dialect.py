@@ -136,7 +136,14 @@ def _header_line(records: Sequence[Record]) -> int:
             return True
         lone_title = filled[i] == 1 and (bool(cells[0].strip()) or width > 2)
         set_apart = 0 in filled[i + 1 : i + 6] and filled[i] <= 2
-        return filled[i] < width and (lone_title or set_apart)
+        return filled[i] < width and (lone_title or set_apart or spans_names(i))
+
+    def spans_names(i: int) -> bool:
+        """Merged cells above a full line of words, which is the last line to hold no figure."""
+        below = [cells for _line, cells in records[i + 1 :] if _filled(cells)]
+        if 2 * filled[i] > width or len(below) < 3 or _filled(below[0]) < width:
+            return False
+        return not looks_like_data(below[0]) and all(map(looks_like_data, below[1:]))
 
     header = next((i for i in range(first, min(len(records), _LONGEST_PREAMBLE)) if not is_note(i)), first)
     # Skipping to a record would put somebody's values in the header of a release.

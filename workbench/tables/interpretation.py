@@ -12,10 +12,21 @@ import numpy as np
 from workbench.arrays import narrow
 from workbench.errors import InputError
 from workbench.notices import Fix, Notice, Severity
-from workbench.tables.detection import Reading, allowed_notations, fitting_notations, is_missing_marker
+from workbench.tables.detection import (
+    Reading,
+    allowed_notations,
+    fitting_notations,
+    is_missing_marker,
+    strays_among_numbers,
+)
 from workbench.tables.notation import DateOrder, DecimalMark, Notation, Quantity, ValueType
 from workbench.tables.table import Column, text_array
 from workbench.translation import _, listing, ngettext, number, quoted
+
+# Full-width letters become plain ones. Soft hyphens, zero-width spaces and direction marks do not show.
+_LOOK_ALIKES = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | dict.fromkeys(
+    map(ord, "\u00ad\u200b\u200e\u200f\u202a\u202b\u202c\u2060\ufeff")
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +57,8 @@ class TypedColumn(Column):
 
 def fold(text: str) -> str:
     """What the spellings of one text value share."""
-    return " ".join(text.casefold().split())
+    plain = text if text.isascii() else text.translate(_LOOK_ALIKES)
+    return " ".join(plain.casefold().split())
 
 
 def interpret(column: Column, reading: Reading) -> TypedColumn:
@@ -57,6 +69,11 @@ def interpret(column: Column, reading: Reading) -> TypedColumn:
     meanings: Sequence[Any]
     if len(notations) == 1:
         meanings = _parse_all(column, notations[0], present)
+        if reading.merge_spellings and reading.missing:
+            # Where 999 is listed as missing, so is 999.0.
+            listed = {notations[0].parse(text) for text in reading.missing}
+            present = [code for code, meaning in zip(present, meanings, strict=True) if meaning not in listed]
+            meanings = [meaning for meaning in meanings if meaning not in listed]
     else:
         meanings = [_natural_order(fold(texts[code])) for code in present]
 
@@ -74,6 +91,8 @@ def interpret(column: Column, reading: Reading) -> TypedColumn:
     values = [texts[group[0]] for group in groups] + [""] * (len(present) < column.distinct)
 
     notices = [*_merge_notice(column, reading, groups), *_marker_notice(column, reading, values)]
+    if not notations and reading.type is None:
+        notices += _stray_text_notice(column, reading, present)
     typed = TypedColumn(
         column.name,
         narrow(np.array(new_code), len(values)).take(column.codes),
@@ -185,3 +204,17 @@ def _marker_notice(column: Column, reading: Reading, values: Sequence[str]) -> I
             Severity.WARNING,
             (Fix(_("Treat as missing"), "reading", listed, column.name),),
         )
+
+
+def _stray_text_notice(column: Column, reading: Reading, present: Sequence[int]) -> Iterator[Notice]:
+    if strays := strays_among_numbers(column, present):
+        message = _(
+            "{where} holds numbers but is read as text, because of {values}. "
+            "Correct the file, list such values as missing, or set the type to text."
+        )
+        listed = replace(reading, missing=(*reading.missing, *(column.values[code] for code in strays)))
+        fixes = (
+            Fix(_("Treat as missing"), "reading", listed, column.name),
+            Fix(_("Keep as text"), "reading", replace(reading, type=ValueType.TEXT), column.name),
+        )
+        yield Notice(message.format(where=column.where, values=column.cite(strays)), Severity.WARNING, fixes)

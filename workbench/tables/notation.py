@@ -8,8 +8,11 @@ from decimal import Decimal
 from enum import StrEnum
 from functools import partial
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from workbench.arrays import Flags
 
 
 class ValueType(StrEnum):
@@ -126,6 +129,11 @@ def fits_all(notation: Notation, values: pa.Array) -> bool:
     if isinstance(notation.variant, DecimalMark):
         return bool(pc.all(pc.match_substring_regex(values, _NUMBER[notation.variant].pattern)).as_py())
     return all(notation.parse(value.as_py()) is not None for value in values)
+
+
+def which_are_numbers(values: pa.Array) -> Flags:
+    point, comma = (pc.match_substring_regex(values, pattern.pattern) for pattern in _NUMBER.values())
+    return np.asarray(pc.or_(point, comma), np.bool_)
 
 
 def has_leading_zero(values: pa.Array) -> bool:
