@@ -1,5 +1,6 @@
 """Changing a hierarchy by hand. Each edit gives a new Tree and leaves the old hierarchy alone."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from workbench.errors import InputError
@@ -103,9 +104,22 @@ def _settle(node: Node) -> bool:
     return bool(node.children)
 
 
+def _check_namesakes(root: Node, levels: Sequence[int]) -> None:
+    """A file may name a group after one of its values. Side by side, the two would be one label."""
+    for level in levels:
+        labels = Counter(node.label for node in root.walk() if node.released_at(level))
+        label, times = labels.most_common(1)[0]
+        if times > 1:
+            message = _(
+                "{label} would stand for two things at one level. Rename the group of that name first."
+            )
+            raise InputError(message.format(label=quoted(label)))
+
+
 def _as_tree(root: Node) -> Tree:
     _settle(root)
     levels = sorted({node.level for node in root.walk()})
+    _check_namesakes(root, levels)
 
     def branch(leaf: Node) -> Branch:
         downward = [leaf, *leaf.ancestors()][::-1]

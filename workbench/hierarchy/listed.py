@@ -68,7 +68,9 @@ class HierarchyFile(Listed):
     def branches(self) -> tuple[Branch, ...]:
         try:
             dialect = detect_dialect(self.path, ReadOptions(header_line=0))
-            return checked_branches(list(read_records(self.path, dialect)), self.name())
+            records = read_records(self.path, dialect)
+            # Excel's hint about the separator is no value.
+            return checked_branches([r for r in records if r != (1, ["sep=", ""])], self.name())
         except OSError as error:
             raise unreadable(self.path, error) from error
 
