@@ -1,6 +1,8 @@
 """From settings to a project file, keeping the comments and other keys of the file it came from."""
 
+import tomllib
 from collections.abc import Mapping, MutableMapping
+from contextlib import suppress
 from enum import Enum
 from pathlib import Path
 from typing import Any
@@ -14,29 +16,50 @@ from workbench.project.paths import path_to
 from workbench.project.rules import write_rule
 from workbench.settings.columns import ColumnSettings
 from workbench.settings.study import Settings
+from workbench.tables.tidying import tidy_name
 
 
 def save_project(settings: Settings, path: Path, previous: Path | None = None) -> None:
-    folder = path.resolve().parent
-    document = _template(previous)
+    text = _revised(_template(previous), settings, path.resolve().parent)
+    with replacing(path, settings.files()) as draft:
+        draft.write_text(text, encoding="utf-8", newline="")
+
+
+def _template(previous: Path | None) -> str:
+    try:
+        text = previous.read_text(encoding="utf-8-sig") if previous else ""
+        tomllib.loads(text)
+    except (OSError, ValueError):
+        # The settings matter more than the comments of a file that has gone bad since it was opened.
+        return ""
+    return text
+
+
+def _revised(template: str, settings: Settings, folder: Path) -> str:
+    plain = tomllib.loads(template)
+    _apply(settings, plain, folder)
+    fresh = tomlkit.dumps(plain)
+    # tomlkit can misplace keys among dotted or scattered tables. Then the comments go, never a setting.
+    with suppress(LookupError, ValueError, TOMLKitError):
+        document = tomlkit.parse(template)
+        _apply(settings, document, folder)
+        text = tomlkit.dumps(document)
+        if tomllib.loads(text) == tomllib.loads(fresh):
+            return text
+    return fresh
+
+
+def _apply(settings: Settings, document: MutableMapping[str, Any], folder: Path) -> None:
     document["format"] = FORMAT
     source = path_to(folder, settings.data) if settings.data else None
     _update(document, "data", {"path": source, **vars(settings.read_options)})
     columns = document.setdefault("columns", tomlkit.table(is_super_table=True))
-    for name in dict.fromkeys([*columns, *settings.columns]):
-        _update(columns, name, _column_entries(settings.column(name), folder))
+    # A name keeps the spelling that it has in the file, or the column would be there twice.
+    written = {tidy_name(name): name for name in columns}
+    for name in dict.fromkeys([*written, *settings.columns]):
+        _update(document["columns"], written.get(name, name), _column_entries(settings.column(name), folder))
     _update(document, "privacy", vars(settings.privacy))
     _update(document, "search", {"method": settings.method})
-    with replacing(path, settings.files()) as draft:
-        draft.write_text(tomlkit.dumps(document), encoding="utf-8", newline="")
-
-
-def _template(previous: Path | None) -> tomlkit.TOMLDocument:
-    try:
-        return tomlkit.parse(previous.read_text(encoding="utf-8-sig") if previous else "")
-    except (OSError, ValueError, TOMLKitError):
-        # The settings matter more than the comments of a file that has gone bad since it was opened.
-        return tomlkit.document()
 
 
 def _column_entries(column: ColumnSettings, folder: Path) -> dict[str, Any]:
@@ -55,7 +78,9 @@ def _column_entries(column: ColumnSettings, folder: Path) -> dict[str, Any]:
 def _update(parent: MutableMapping[str, Any], name: str, entries: Mapping[str, Any]) -> None:
     """Set the entries that have changed in table `name`, and remove those that are None."""
     if name not in parent:
-        parent[name] = {}
+        if given := {key: _item(value) for key, value in entries.items() if value is not None}:
+            parent[name] = given
+        return
     table = parent[name]
     for key, value in entries.items():
         if value is None:
