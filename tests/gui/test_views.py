@@ -24,7 +24,7 @@ def bars(card, tone):
 
 def click_plot(user, x):
     plot = user.space.class_sizes.plot
-    at = plot.mapFromScene(plot.getViewBox().mapViewToScene(QPointF(x, 1)))
+    at = plot.mapFromScene(plot.view.mapViewToScene(QPointF(x, 1)))
     QTest.mouseClick(plot.viewport(), LEFT, NO_MODIFIER, at)
     user.settle()
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QMessageBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMainWindow, QMessageBox, QStackedWidget, QVBoxLayout, QWidget
 
 from workbench.errors import WorkbenchError
 from workbench.gui.commands import Commands
@@ -39,12 +39,14 @@ class MainWindow(QMainWindow):
         self.message = NoticeBar(closable=True)
         self.welcome = Welcome()
         centre = QWidget()
-        self._layout = QVBoxLayout(centre)
-        self._layout.setContentsMargins(0, 0, 0, 0)
-        self._layout.setSpacing(0)
-        self._layout.addWidget(self.welcome, 1)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.welcome)
+        layout = QVBoxLayout(centre)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self._pages, 1)
         # At the bottom, so that its coming and going never moves a slider from under the pointer.
-        self._layout.addWidget(self.message)
+        layout.addWidget(self.message)
         self.setCentralWidget(centre)
         for jobs in (self._opening, self._exporting):
             jobs.failed.connect(self.message.show_notice)
@@ -96,12 +98,16 @@ class MainWindow(QMainWindow):
             return
         if self.workspace:
             cancel_jobs(self.workspace)
-            self.workspace.hide()
-            self.workspace.deleteLater()
-        self.welcome.hide()
+            self.workspace.setEnabled(False)
+            self.commands.undo.triggered.disconnect()
+            self.commands.redo.triggered.disconnect()
         document = Document(opened)
         self.workspace = workspace = ReleaseWorkspace(document)
-        self._layout.insertWidget(0, workspace, 1)
+        # It appears with its first answer: no empty panels flash, and making and drawing it are two
+        # short pauses instead of one long one.
+        self._pages.addWidget(workspace)
+        workspace.live.answered.connect(self._reveal)
+        workspace.live.slow.connect(self._reveal)
         if not document.is_sample and (source := opened.project or opened.settings.data):
             self._folder = source.parent
         self.commands.set_workspace_menus([workspace.columns.menu, workspace.hierarchy.menu])
@@ -110,8 +116,16 @@ class MainWindow(QMainWindow):
         for signal in (document.changed, document.saved, workspace.live.outdated, workspace.live.answered):
             signal.connect(self._follow)
         document.changed.connect(self._dismiss_message)
-        workspace.columns.list.setFocus()
         self._follow()
+
+    def _reveal(self) -> None:
+        if self.workspace is None or self._pages.currentWidget() is self.workspace:
+            return
+        self._pages.setCurrentWidget(self.workspace)
+        self.workspace.columns.list.setFocus()
+        for earlier in self._pages.findChildren(ReleaseWorkspace):
+            if earlier is not self.workspace:
+                earlier.deleteLater()
 
     def _follow(self) -> None:
         commands, workspace = self.commands, self.workspace

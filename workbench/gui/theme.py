@@ -1,6 +1,7 @@
 """Colours and icons that follow the light or dark palette."""
 
 from enum import Enum
+from functools import cache
 
 import qtawesome
 from PySide6.QtCore import Qt
@@ -23,12 +24,11 @@ class Tone(Enum):
 
     @property
     def colour(self) -> QColor:
-        return QColor(self.value[_base().lightness() < 128])
+        return self.tint(1)
 
-    def tint(self, strength: float = 0.1) -> QColor:
+    def tint(self, strength: float) -> QColor:
         """The colour thinned with the background, for text to stand on."""
-        parts = zip(self.colour.getRgbF()[:3], _base().getRgbF()[:3], strict=True)  # type: ignore[index]
-        return QColor.fromRgbF(*(strength * own + (1 - strength) * base for own, base in parts))
+        return _blend(self, strength, _base().rgb())
 
     def brush(self) -> QBrush:
         """Before is pale and After is solid, so that they differ in more than hue."""
@@ -47,3 +47,11 @@ def icon(name: str, tone: Tone | None = None) -> QIcon:
 
 def _base() -> QColor:
     return QApplication.palette().color(QPalette.ColorGroup.Active, QPalette.ColorRole.Base)
+
+
+@cache
+def _blend(tone: Tone, strength: float, background: int) -> QColor:
+    base = QColor(background)
+    own = QColor(tone.value[base.lightness() < 128])
+    channels = (QColor.redF, QColor.greenF, QColor.blueF)
+    return QColor.fromRgbF(*(strength * part(own) + (1 - strength) * part(base) for part in channels))

@@ -12,24 +12,24 @@ from workbench.gui.widgets.text import Label
 from workbench.translation import number
 
 
-class _Axis(pg.AxisItem):  # type: ignore[misc]
-    def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
-        return [number(float(value)) for value in values]
+class Plot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
+    """Not a PlotWidget, which spends most of its making on menus that are never shown."""
 
-
-class Plot(pg.PlotWidget):  # type: ignore[misc]
     # Where the user clicked, in the plot's own units.
     clicked = Signal(QPointF)
 
     def __init__(self, name: str, across: str, up: str) -> None:
-        axes = {side: _Axis(side, maxTickLength=3) for side in ("bottom", "left")}
-        super().__init__(background=None, enableMenu=False, axisItems=axes)
+        super().__init__()
+        self.view = pg.ViewBox(enableMouse=False, enableMenu=False)
+        self.view.disableAutoRange()
+        axes = {side: pg.AxisItem(side, linkView=self.view, maxTickLength=3) for side in ("bottom", "left")}
+        for item, row, column in ((axes["left"], 0, 0), (self.view, 0, 1), (axes["bottom"], 1, 1)):
+            self.ci.addItem(item, row, column)
+        self.ci.setContentsMargins(0, 2, 2, 0)
+        self.ci.setSpacing(0)
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setMinimumHeight(110)
-        self.setMouseEnabled(x=False, y=False)
-        self.hideButtons()
-        self.disableAutoRange()
         self._axes = axes
         for axis, title in zip(axes.values(), (across, up), strict=True):
             axis.enableAutoSIPrefix(False)
@@ -45,14 +45,14 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         """An upright dashed line with a label beside its top."""
         marker = pg.InfiniteLine(label=" ", labelOpts={"position": 1.0, "anchors": [(0, 0), (0, 0)]})
         marker.setZValue(10)
-        self.addItem(marker)
+        self.view.addItem(marker)
         self._markers.append(marker)
         self._follow_palette()
         return marker
 
     def set_extent(self, left: float, right: float, tallest: float) -> None:
         """Leaves room above `tallest` for a marker's label."""
-        self.setRange(xRange=(left, right), yRange=(0, 1.18 * tallest), padding=0)
+        self.view.setRange(xRange=(left, right), yRange=(0, 1.18 * tallest), padding=0)
         step = round_step(tallest / 3)
         ticks = [(i * step, number(i * step)) for i in range(int(1.1 * tallest / step) + 1)]
         self._axes["left"].setTicks([ticks])
@@ -62,7 +62,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self._axes["bottom"].setTicks([ticks])
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.clicked.emit(self.getViewBox().mapSceneToView(self.mapToScene(event.position().toPoint())))
+        self.clicked.emit(self.view.mapSceneToView(self.mapToScene(event.position().toPoint())))
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and "_markers" in vars(self):

@@ -33,7 +33,7 @@ class ClassSizesCard(Card):
             tone: pg.BarGraphItem(x0=[0], width=0.42, height=[0]) for tone in (Tone.BEFORE, Tone.AFTER)
         }
         for bars in self.bars.values():
-            self.plot.addItem(bars)
+            self.plot.view.addItem(bars)
         self.marker = self.plot.add_marker()
         self.before, self.after = Line(), Line()
         self.body.addWidget(self.plot, 1)

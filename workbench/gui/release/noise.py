@@ -59,7 +59,7 @@ class NoiseCard(Card):
         self.plot = Plot(across, across, _("Answers"))
         self.curves = {tone: pg.PlotCurveItem() for tone in (Tone.LAPLACE, Tone.GAUSSIAN)}
         for curve in self.curves.values():
-            self.plot.addItem(curve)
+            self.plot.view.addItem(curve)
         self.marker = self.plot.add_marker()
         self.laplace, self.gaussian = Label(), Label()
         keys = legend(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from workbench.gui.theme import Tone, text_colour
@@ -21,6 +21,7 @@ _MEASURED_ROWS = 12
 _MEASURED_VALUES = 200
 _MEASURED_COLUMNS = 40
 _DISPLAY, _TOOLTIP = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole
+_SELECTED = QStyle.StateFlag.State_Selected
 _ONE_LINE = int(Qt.AlignmentFlag.AlignVCenter) | int(Qt.TextFlag.TextSingleLine)
 
 
@@ -72,16 +73,25 @@ class _CellPainter(QStyledItemDelegate):
     def __init__(self, model: _Model) -> None:
         super().__init__(model)
         self._model = model
+        self._row = -1
+        self._shade: QColor | None = None
+        self._ink = QColor()
+
+    def begin_frame(self) -> None:
+        self._row, self._ink = -1, text_colour()
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: AnyIndex) -> None:
         contents, row, area = self._model.contents, index.row(), option.rect
-        if option.state & QStyle.StateFlag.State_Selected:
+        if row != self._row:
+            tone = contents.shade(row)
+            self._row, self._shade = row, tone.tint(0.12) if tone else None
+        if option.state & _SELECTED:
             painter.fillRect(area, option.palette.highlight())
             painter.setPen(option.palette.highlightedText().color())
         else:
-            if shade := contents.shade(row):
-                painter.fillRect(area, shade.tint(0.12))
-            painter.setPen(text_colour())
+            if self._shade is not None:
+                painter.fillRect(area, self._shade)
+            painter.setPen(self._ink)
         area = area.adjusted(_PADDING, 0, -2, 0)
         text = contents.text(row, index.column())[:500].replace("\n", " ")
         fitted = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, area.width())
@@ -94,7 +104,8 @@ class Grid(QTableView):
         self.setAccessibleName(name)
         self._model = _Model(self)
         self.setModel(self._model)
-        self.setItemDelegate(_CellPainter(self._model))
+        self._painter = _CellPainter(self._model)
+        self.setItemDelegate(self._painter)
         self.setFrameShape(QTableView.Shape.NoFrame)
         self.setShowGrid(False)
         self.setTabKeyNavigation(False)
@@ -114,6 +125,10 @@ class Grid(QTableView):
     @property
     def contents(self) -> Contents:
         return self._model.contents
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._painter.begin_frame()
+        super().paintEvent(event)
 
     def show_contents(self, contents: Contents) -> None:
         same_columns = contents.header == self.contents.header
