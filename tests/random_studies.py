@@ -43,6 +43,19 @@ def random_study(random, *, quasi=(1, 3), rows=(1, 50), sensitive=(0, 2)):
     return Study([row(number) for number in range(random.randint(*rows))], hierarchies, ordered)
 
 
+def lopsided_study(random):
+    """Evenly mixed classes and a few of one value, which spoil every coarser class that they join."""
+    hierarchies = {f"q{i}": _hierarchy(random) for i in range(3)}
+    is_number = random.random() < 0.5
+    low, high = ("9", "10") if is_number else ("flu", "gout")
+    rows = []
+    for _ in range(random.randint(6, 12)):
+        cells = {name: random.choice(list(tree)) for name, tree in hierarchies.items()}
+        values = random.choice([[low, high], [low, high], [low, high] * 2, [low] * 2, [high] * 2])
+        rows += [{"id": "somebody", **cells, "s": value} for value in values]
+    return Study(rows, hierarchies, {"s": is_number})
+
+
 def random_privacy(random, study):
     wants_l, wants_t = (bool(study.sensitive) and random.random() < share for share in (0.4, 0.7))
     return {

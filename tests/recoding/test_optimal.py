@@ -6,7 +6,7 @@ import pytest
 
 import workbench
 from tests import brute_force
-from tests.random_studies import Study, random_privacy, random_study
+from tests.random_studies import Study, lopsided_study, random_privacy, random_study
 from workbench.errors import UnmetError
 from workbench.recoding import lattice
 
@@ -59,6 +59,16 @@ def test_pruning_by_t_keeps_the_optimum_of_a_wider_lattice(seed, tmp_path):
     project = workbench.open_project(study.write(tmp_path))
     for t in (0.3, 0.15):
         assert_optimal(project, study, random_privacy(random, study) | {"t": t, "l": None})
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_release_is_found_beneath_levels_that_fail_t(seed, tmp_path):
+    study = lopsided_study(Random(seed))
+    path = study.write(tmp_path)
+    for t, percent in ((0.1, 40), (0.15, 25), (0.1, 100)):
+        assert_optimal(
+            workbench.open_project(path), study, {"k": 2, "t": t, "max_suppression_percent": percent}
+        )
 
 
 @pytest.mark.parametrize("cache", [{}, {"_CACHE_ENTRIES": 2}, {"_CACHE_BYTES": 1}], ids=str)
