@@ -16,10 +16,10 @@ from workbench.release.export import export
 from workbench.release.outcome import Outcome
 from workbench.risk.audit import Findings, audit_table
 from workbench.settings.study import Method, choose
+from workbench.tables import reading
 from workbench.tables import table as tables
-from workbench.tables.delimited import read_delimited
-from workbench.tables.dialect import ReadOptions
 from workbench.tables.frames import from_frame, to_frame
+from workbench.tables.options import ReadOptions
 from workbench.translation import _
 
 FilePath = str | os.PathLike[str]
@@ -118,7 +118,7 @@ def open_project(path: FilePath) -> Project:
 
 def read_table(path: FilePath) -> Table:
     """Read a CSV or TSV file, detecting its encoding, separator and header."""
-    return Table(read_delimited(Path(path)))
+    return Table(reading.read_table(Path(path)))
 
 
 def audit(table: Data, *, quasi: Iterable[str], sensitive: Iterable[str] = ()) -> Audit:
@@ -136,6 +136,6 @@ def _as_table(data: Data, options: ReadOptions | None = None) -> tables.Table:
     if isinstance(data, pd.DataFrame):
         return from_frame(data)
     if isinstance(data, str | os.PathLike):
-        return read_delimited(Path(data), options)
+        return reading.read_table(Path(data), options)
     message = _("The data is a {kind}. Give a path, a DataFrame or the result of read_table.")
     raise InputError(message.format(kind=type(data).__name__))

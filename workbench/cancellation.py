@@ -1,4 +1,4 @@
-"""How long work learns that nobody waits for it any more."""
+"""How long work tells its progress, and learns that nobody waits for it any more."""
 
 import math
 import time
@@ -11,12 +11,16 @@ class Cancelled(Exception):
 class Cancellation:
     def __init__(self) -> None:
         self._deadline = math.inf
+        # The share of the work that is done, for work that can tell. Another thread may read it.
+        self.progress: float | None = None
 
     def cancel(self, grace: float = 0.0) -> None:
         """Stop the work at its first check from `grace` seconds on."""
         self._deadline = min(self._deadline, time.monotonic() + grace)
 
-    def check(self) -> None:
+    def check(self, progress: float | None = None) -> None:
+        if progress is not None:
+            self.progress = progress
         if time.monotonic() >= self._deadline:
             raise Cancelled
 

@@ -108,9 +108,7 @@ def report(adult):
     steps = statistics.quantiles(shown["steps"], n=20)
     print(f"anjana's search: {greedy['seconds']:.2f} s, loss {greedy['loss']:.6f}")
     print(f"First optimal search, median of {COLD_RUNS}: {search:.3f} s, loss {cold[0]['loss']:.6f}")
-    print(
-        f"  from table to release: {whole:.3f} s, {greedy['seconds'] / whole:.0f} times faster"
-    )
+    print(f"  from table to release: {whole:.3f} s, {greedy['seconds'] / whole:.0f} times faster")
     print(f"Slider step redrawn: median {steps[9] * 1e3:.0f} ms, 95th percentile {steps[18] * 1e3:.0f} ms")
     for phase, seconds in shown["freezes"].items():
         print(f"Longest freeze, {phase}: {seconds * 1e3:.0f} ms")

@@ -21,7 +21,7 @@ from workbench.settings.privacy import Privacy
 from workbench.settings.study import Method, Settings
 from workbench.tables.delimited import read_delimited
 from workbench.tables.detection import Reading
-from workbench.tables.dialect import ReadOptions
+from workbench.tables.options import ReadOptions
 
 
 @pytest.fixture
@@ -148,7 +148,6 @@ def test_a_mistake_is_named(text, cause, tmp_path):
     [
         '[data]\nperson = "name"',
         '[privacy]\nl_kind = "entropy"',
-        '[columns.a]\naction = "hash"',
         '[search]\nmethod = "local"',
     ],
 )

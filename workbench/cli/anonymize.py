@@ -14,7 +14,7 @@ from workbench.release.comparison import compare
 from workbench.release.export import check_destination, export
 from workbench.release.verdict import verdict
 from workbench.settings.study import Method
-from workbench.tables.delimited import read_delimited
+from workbench.tables.reading import read_table
 from workbench.translation import _
 
 HELP = _("Find the best release of a project's data, check it and write it.")
@@ -44,7 +44,7 @@ def command(
     settings = replace(settings, method=method or settings.method)
     check_destination(output, [project, *settings.files(), *([data] if data else [])])
 
-    table = read_delimited(data, settings.read_options) if data else read_data(settings, project)
+    table = read_table(data, settings.read_options) if data else read_data(settings, project)
     anonymizer = Anonymizer(table)
     outcome = anonymizer.release(settings)
     print_notices(outcome.notices)

@@ -8,7 +8,7 @@ import typer
 from workbench.cli.output import AsJson, print_json, print_notices, print_table, say
 from workbench.risk.audit import audit_table
 from workbench.settings.privacy import check_whole
-from workbench.tables.delimited import read_delimited
+from workbench.tables.reading import read_table
 from workbench.translation import _, number, number_rounded_up, percent
 
 HELP = _("Measure how exposed the people in any file are.")
@@ -25,7 +25,7 @@ def command(
 ) -> None:
     if k is not None:
         check_whole("k", k)
-    findings = audit_table(read_delimited(file), quasi, sensitive or [])
+    findings = audit_table(read_table(file), quasi, sensitive or [])
     print_notices(findings.notices)
     summary = findings.summary()
     under_k = k is not None and summary["k"] < k

@@ -14,7 +14,7 @@ from workbench.release.anonymizer import Anonymizer
 from workbench.settings.privacy import Privacy
 from workbench.settings.study import Settings
 from workbench.shipped import sample_project
-from workbench.tables.delimited import read_delimited
+from workbench.tables.reading import read_table
 from workbench.tables.table import Table
 
 _STARTING_PRIVACY = Privacy(k=5, max_suppression_percent=5)
@@ -33,7 +33,7 @@ def open_file(path: Path, cancel: Cancellation) -> Opened:
     if is_project(path):
         settings = load_project(path)
         return Opened(read_data(settings, path, cancel), settings, path)
-    return Opened(read_delimited(path, cancel=cancel), Settings(path, privacy=_STARTING_PRIVACY), None)
+    return Opened(read_table(path, cancel=cancel), Settings(path, privacy=_STARTING_PRIVACY), None)
 
 
 class Document(QObject):

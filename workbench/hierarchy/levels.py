@@ -10,7 +10,7 @@ import numpy as np
 from workbench.arrays import Codes, Floats, totals
 from workbench.tables.interpretation import TypedColumn
 from workbench.tables.table import Column, recode, text_array
-from workbench.translation import _
+from workbench.translation import _, ngettext, number
 
 TOP = "*"
 MOST_LEVELS = 32
@@ -26,8 +26,9 @@ class Rule:
     def describe(self) -> str:
         raise NotImplementedError
 
-    def level_name(self, level: int) -> str:
-        return _("groups of level {level}").format(level=level)
+    def level_name(self, level: int) -> str | None:
+        """None where a level is known only by how many labels it has."""
+        return None
 
     def files(self) -> tuple[Path, ...]:
         return ()
@@ -67,7 +68,11 @@ class Hierarchy:
     def level_name(self, level: int) -> str:
         if level == 0:
             return _("exact values")
-        return _("hidden completely") if level == self.top else self.rule.level_name(level)
+        if level == self.top:
+            return _("hidden completely")
+        groups = self.levels[level].distinct
+        counted = ngettext("{count} group", "{count} groups", groups).format(count=number(groups))
+        return self.rule.level_name(level) or counted
 
 
 def build_hierarchy(column: TypedColumn, rule: Rule) -> Hierarchy:

@@ -8,8 +8,9 @@ from pathlib import Path
 from workbench.errors import InputError, unreadable
 from workbench.hierarchy.levels import MOST_LEVELS, TOP, Rule
 from workbench.notices import Fix
-from workbench.tables.dialect import ReadOptions, Record, detect_dialect, read_records
+from workbench.tables.dialect import Record, detect_dialect, read_records
 from workbench.tables.interpretation import TypedColumn, fold
+from workbench.tables.options import ReadOptions
 from workbench.tables.tidying import tidy_text
 from workbench.translation import _, ngettext, number, quoted
 

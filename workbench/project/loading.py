@@ -10,13 +10,13 @@ from workbench.project import FORMAT
 from workbench.project.paths import path_from
 from workbench.project.rules import read_rule
 from workbench.project.section import Section
-from workbench.settings.columns import ColumnSettings, Role
+from workbench.settings.columns import Action, ColumnSettings, Role
 from workbench.settings.privacy import Privacy
-from workbench.settings.study import Method, Settings
-from workbench.tables.delimited import read_delimited
+from workbench.settings.study import Method, PseudonymFiles, Settings
 from workbench.tables.detection import Reading
-from workbench.tables.dialect import ReadOptions
 from workbench.tables.notation import DateOrder, DecimalMark, ValueType
+from workbench.tables.options import ReadOptions
+from workbench.tables.reading import read_table
 from workbench.tables.table import Table
 from workbench.tables.tidying import tidy_name, tidy_text
 from workbench.translation import _
@@ -35,17 +35,28 @@ def load_project(path: Path) -> Settings:
     top = _parse(path)
     folder = path.resolve().parent
     _check_format(top, path)
-    with top.reading(("format", "data", "columns", "privacy", "search", "dp")):
+    with top.reading(("format", "data", "columns", "privacy", "search", "pseudonyms", "dp")):
         data, columns, privacy, search = map(top.section, ("data", "columns", "privacy", "search"))
+        pseudonyms = top.section("pseudonyms")
         with top.section("dp").reading(("budget", "max_rows_per_person")):
             pass
 
-    with data.reading(("path", "separator", "encoding", "header_line", "person")):
+    with data.reading(("path", *vars(ReadOptions()), "person")):
         data.only("person", None)
         written = data.get("path", str)
         source = None if written is None else path_from(folder, written)
         options = ReadOptions(
-            data.get("separator", str), data.get("encoding", str), data.get("header_line", int)
+            data.get("separator", str),
+            data.get("encoding", str),
+            data.get("header_line", int),
+            data.get("sheet", str),
+            data.choice("decimal", DecimalMark),
+            data.choice("date_order", DateOrder),
+        )
+    with pseudonyms.reading(("key", "lookup")):
+        key, lookup = (pseudonyms.get(name, str) for name in ("key", "lookup"))
+        secrets = PseudonymFiles(
+            *(None if name is None else path_from(folder, name) for name in (key, lookup))
         )
     with columns.reading(columns.entries):
         chosen = {tidy_name(name): _column(columns.section(name), folder) for name in columns.entries}
@@ -57,7 +68,7 @@ def load_project(path: Path) -> Settings:
         thresholds = Privacy(**{key: privacy.entries[key] for key in _THRESHOLDS if key in privacy.entries})
     with search.reading(("method",)):
         method = search.choice("method", Method) or Method.OPTIMAL
-    return Settings(source, options, chosen, thresholds, method)
+    return Settings(source, options, chosen, thresholds, method, secrets)
 
 
 def read_data(settings: Settings, project: Path, cancel: Cancellation = NEVER) -> Table:
@@ -68,7 +79,7 @@ def read_data(settings: Settings, project: Path, cancel: Cancellation = NEVER) -
             "{file} names the data file {data}, which does not exist. Put it back, or correct the path."
         )
     else:
-        return read_delimited(settings.data, settings.read_options, cancel)
+        return read_table(settings.data, settings.read_options, cancel)
     raise InputError(message.format(file=project.name, data=settings.data))
 
 
@@ -105,7 +116,6 @@ def _check_format(top: Section, path: Path) -> None:
 
 def _column(section: Section, folder: Path) -> ColumnSettings:
     with section.reading(_COLUMN_KEYS + _PUBLIC_DOMAIN_KEYS):
-        section.only("action", "drop")
         missing = section.items("missing", (str, int, float), _("a list of values"))
         reading = Reading(
             section.choice("type", ValueType),
@@ -115,5 +125,8 @@ def _column(section: Section, folder: Path) -> ColumnSettings:
             section.choice("date_order", DateOrder),
         )
         return ColumnSettings(
-            section.choice("role", Role), reading, read_rule(section.section("hierarchy"), folder)
+            section.choice("role", Role),
+            reading,
+            read_rule(section.section("hierarchy"), folder),
+            section.choice("action", Action) or Action.DROP,
         )

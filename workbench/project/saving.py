@@ -14,9 +14,12 @@ from workbench.atomic import replacing
 from workbench.project import FORMAT
 from workbench.project.paths import path_to
 from workbench.project.rules import write_rule
-from workbench.settings.columns import ColumnSettings
+from workbench.settings.columns import Action, ColumnSettings
 from workbench.settings.study import Settings
 from workbench.tables.tidying import tidy_name
+
+# A default that the user wrote out may stay.
+_DEFAULTS: dict[str, object] = {"action": "drop", "merge_spellings": True, "missing": []}
 
 
 def save_project(settings: Settings, path: Path, previous: Path | None = None) -> None:
@@ -60,12 +63,15 @@ def _apply(settings: Settings, document: MutableMapping[str, Any], folder: Path)
         _update(document["columns"], written.get(name, name), _column_entries(settings.column(name), folder))
     _update(document, "privacy", vars(settings.privacy))
     _update(document, "search", {"method": settings.method})
+    secrets = {name: path and path_to(folder, path) for name, path in vars(settings.pseudonyms).items()}
+    _update(document, "pseudonyms", secrets)
 
 
 def _column_entries(column: ColumnSettings, folder: Path) -> dict[str, Any]:
     reading = column.reading
     return {
         "role": column.role,
+        "action": None if column.action is Action.DROP else column.action,
         "type": reading.type,
         "decimal": reading.decimal,
         "date_order": reading.date_order,
@@ -84,7 +90,8 @@ def _update(parent: MutableMapping[str, Any], name: str, entries: Mapping[str, A
     table = parent[name]
     for key, value in entries.items():
         if value is None:
-            table.pop(key, None)
+            if key in table and table[key] != _DEFAULTS.get(key):
+                del table[key]
         elif table.get(key) != value:
             table[key] = _item(value)
     if not table:

@@ -52,7 +52,9 @@ def _request(problem: Problem) -> dict[str, Any]:
                 "anjana's greedy method takes either ℓ or t, and for one sensitive column only. "
                 "Ask for less, or use the optimal method."
             )
-            raise InputError(message, use_optimal())
+            both = len(lattice.sensitive) == 1
+            switches = (Fix(_("Switch ℓ off"), "l", None), Fix(_("Switch t off"), "t", None)) if both else ()
+            raise InputError(message, *switches, use_optimal())
     if request["model"]:
         (column,) = lattice.sensitive
         # pycanon divides by zero on a constant column of numbers.

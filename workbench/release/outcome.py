@@ -23,7 +23,7 @@ SUPPRESSED = -1
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Outcome:
-    """A release, and the settings that it answers. Classes are numbered in the order of their text."""
+    """A release, and the settings that it answers. Classes are numbered by size, then by their text."""
 
     settings: Settings
     source: Table
@@ -123,7 +123,7 @@ def apply_recoding(
     labels = [
         h.generalise(level, members) for h, level in zip(lattice.hierarchies, recoding.levels, strict=True)
     ]
-    order = text_order(labels)
+    order = text_order(labels, (grouping.classes.sizes.take(kept), lattice.rows + 1))
     number = np.full(len(suppressed), SUPPRESSED)
     number[kept.take(order)] = np.arange(len(kept))
     return Outcome(

@@ -15,7 +15,7 @@ def band_starts(k: int, largest: int) -> list[int]:
     for steps in ((1, 2, 5), (1, 3), (1,)):
         ladder = [step * 10**power for power in range(len(str(reach))) for step in steps]
         ladder = [size for size in ladder if size <= reach]
-        if len(ladder) <= _MOST_BANDS + 1:
+        if len(ladder) <= _MOST_BANDS:
             break
     # Rows that stand alone always get a band of their own.
     return sorted({1, 2, k, *(size for size in ladder if not k / 1.3 < size < k * 1.3)})

@@ -10,7 +10,7 @@ from workbench.errors import InputError, suggestion
 from workbench.notices import Fix
 from workbench.settings.columns import ColumnSettings, Role
 from workbench.settings.privacy import Privacy
-from workbench.tables.dialect import ReadOptions
+from workbench.tables.options import ReadOptions
 from workbench.translation import _, quoted
 
 Choice = TypeVar("Choice", bound=StrEnum)
@@ -24,12 +24,21 @@ class Method(StrEnum):
 
 
 @dataclass(frozen=True)
+class PseudonymFiles:
+    """Where the secrets are kept. The project holds these paths, never their contents."""
+
+    key: Path | None = None
+    lookup: Path | None = None
+
+
+@dataclass(frozen=True)
 class Settings:
     data: Path | None = None
     read_options: ReadOptions = field(default_factory=ReadOptions)
     columns: Mapping[str, ColumnSettings] = field(default_factory=dict)
     privacy: Privacy = field(default_factory=Privacy)
     method: Method = Method.OPTIMAL
+    pseudonyms: PseudonymFiles = field(default_factory=PseudonymFiles)
 
     def column(self, name: str) -> ColumnSettings:
         return self.columns.get(name, _UNTAGGED)

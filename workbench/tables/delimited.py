@@ -17,13 +17,13 @@ from workbench.errors import InputError, unreadable
 from workbench.notices import Notice, Severity
 from workbench.tables.dialect import (
     Dialect,
-    ReadOptions,
     Record,
     detect_dialect,
     looks_like_data,
     read_records,
 )
 from workbench.tables.encoding import LIKELY_CODE_PAGE
+from workbench.tables.options import ReadOptions
 from workbench.tables.table import Origin, Table, text_array
 from workbench.tables.tidying import Cells, assemble
 from workbench.translation import _, ngettext

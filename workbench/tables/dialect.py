@@ -2,7 +2,6 @@
 
 import csv
 import re
-import string
 from collections import Counter
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
@@ -12,12 +11,11 @@ from typing import TextIO
 
 from workbench.errors import InputError
 from workbench.tables.encoding import find_encoding
+from workbench.tables.options import ReadOptions
 from workbench.translation import _
 
 # In order of preference: a comma is the likeliest to be part of a value.
 _SEPARATORS = "\t;|,"
-_POSSIBLE_SEPARATORS = frozenset(string.punctuation + "\t") - {'"'}
-_LAST_HEADER_LINE = 1_000_000
 _SAMPLE_LINES = 300
 _LONGEST_PREAMBLE = 30
 _EXCEL_HINT = re.compile(r'"?sep=([\t;|,])"?\s*$')
@@ -27,22 +25,6 @@ csv.field_size_limit(2**30)
 
 # The line that a record starts on, and its cells.
 Record = tuple[int, list[str]]
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    """What the user said about a file. Whatever is None is detected; `header_line` 0 means no header."""
-
-    separator: str | None = None
-    encoding: str | None = None
-    header_line: int | None = None
-
-    def __post_init__(self) -> None:
-        if self.separator is not None and self.separator not in _POSSIBLE_SEPARATORS:
-            message = _('separator must be one punctuation mark, such as "," or ";", or "\\t" for a tab.')
-            raise InputError(message)
-        if not 0 <= (self.header_line or 0) <= _LAST_HEADER_LINE:
-            raise InputError(_("header_line must be the number of a line, or 0 for no header."))
 
 
 @dataclass(frozen=True)

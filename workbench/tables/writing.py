@@ -10,7 +10,8 @@ from workbench.tables.notation import DecimalMark, parse_number
 from workbench.tables.table import Table
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
-_BATCH = 5_000
+# Small, since no other thread runs while a batch is written.
+_BATCH = 500
 
 
 def defused(text: str) -> str:

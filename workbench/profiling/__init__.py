@@ -1,0 +1,1 @@
+"""What each column holds, and the role and hierarchy that it suggests."""
