@@ -1,0 +1,45 @@
+"""What one column holds, at a glance."""
+
+from dataclasses import dataclass
+
+from workbench.cancellation import NEVER, Cancellation
+from workbench.profiling.histogram import Bars, histogram
+from workbench.profiling.roles import suggest_role
+from workbench.profiling.values import present_values
+from workbench.settings.columns import Role
+from workbench.tables.detection import Reading
+from workbench.tables.notation import ValueType
+from workbench.tables.table import Column
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    type: ValueType
+    # Rows with no value, and different values as they are written.
+    missing: int
+    distinct: int
+    histogram: Bars
+    role: Role
+    reason: str
+    # A postal or other code, to be masked rather than cut into intervals.
+    code: bool
+
+
+def profile_column(column: Column, reading: Reading, cancel: Cancellation = NEVER) -> Profile:
+    """Any content has a profile, even one that does not fit its stated type."""
+    cancel.check()
+    values = present_values(column, reading)
+    cancel.check()
+    suggested = suggest_role(column.name, values)
+    cancel.check()
+    return Profile(
+        name=column.name,
+        type=values.type,
+        missing=len(column.codes) - values.rows,
+        distinct=values.distinct,
+        histogram=histogram(values),
+        role=suggested.role,
+        reason=suggested.reason,
+        code=suggested.code,
+    )
