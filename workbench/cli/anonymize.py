@@ -48,7 +48,7 @@ def command(
     anonymizer = Anonymizer(table)
     outcome = anonymizer.release(settings)
     print_notices(outcome.notices)
-    checks = export(outcome, output, [project])
+    checks = export(outcome, output, project).checks
 
     comparison = compare(anonymizer, settings, outcome) if details else None
     if as_json:

@@ -28,7 +28,7 @@ def untagged_notice(settings: Settings, table: Table) -> Iterator[Notice]:
 def caveats(outcome: Outcome) -> Iterator[Notice]:
     for find in (
         _weak_k,
-        _repeated_identifiers,
+        _people_with_several_rows,
         _near_unique_columns,
         _homogeneous_classes,
         _starred_values,
@@ -43,9 +43,14 @@ def _weak_k(outcome: Outcome) -> Iterator[str]:
         yield _("With k = 1, some released rows are unique and can be singled out. Raise k.")
 
 
-def _repeated_identifiers(outcome: Outcome) -> Iterator[str]:
+def repeated_identifiers(outcome: Outcome) -> list[str]:
+    """The names of the identifier columns in which a value repeats."""
     identifiers = outcome.settings.having(Role.IDENTIFIER, outcome.source.names)
-    if repeating := [name for name in identifiers if outcome.source.column(name).repeats]:
+    return [name for name in identifiers if outcome.source.column(name).repeats]
+
+
+def _people_with_several_rows(outcome: Outcome) -> Iterator[str]:
+    if repeating := repeated_identifiers(outcome):
         message = _(
             "Values of {names} repeat. k counts rows, so one person with several rows may fill a class."
         )

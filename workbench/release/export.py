@@ -1,20 +1,47 @@
 """Writing a release, which takes its name only once an independent check has passed."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
 from workbench.atomic import check_target, replacing
 from workbench.cancellation import NEVER, Cancellation
 from workbench.errors import InputError, UnmetError
+from workbench.notices import Notice
 from workbench.release.checks import Check
 from workbench.release.outcome import Outcome
 from workbench.release.verification import InputValues, Promise, verify
 from workbench.settings.columns import Role
+from workbench.settings.study import Settings
 from workbench.tables.interpretation import interpret
+from workbench.tables.table import Table
 from workbench.tables.writing import defused, write_csv
 from workbench.translation import _
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
+EXPORT_FORMATS = {
+    ".csv": _("CSV"),
+    ".tsv": _("TSV"),
+    ".xlsx": _("Excel"),
+    ".parquet": _("Parquet"),
+    ".sav": _("SPSS"),
+    ".dta": _("Stata"),
+}
+
+
+@dataclass(frozen=True)
+class Exported:
+    checks: tuple[Check, ...]
+    notices: tuple[Notice, ...]
+
+
+def key_path(settings: Settings, project: Path | None) -> Path | None:
+    """Where the key of the keyed hash is, or will be made."""
+    return settings.pseudonyms.key or (project.with_suffix(".key") if project else None)
+
+
+def released_table(outcome: Outcome, project: Path | None = None) -> Table:
+    return outcome.table()
 
 
 def check_destination(path: Path, inputs: Iterable[Path]) -> None:
@@ -26,9 +53,10 @@ def check_destination(path: Path, inputs: Iterable[Path]) -> None:
 
 
 def export(
-    outcome: Outcome, path: Path, protected: Iterable[Path] = (), cancel: Cancellation = NEVER
-) -> list[Check]:
-    """`protected` names files never to write over, besides those that the release was made from."""
+    outcome: Outcome, path: Path, project: Path | None = None, cancel: Cancellation = NEVER
+) -> Exported:
+    """`project` is never written over, and gives the key its default place."""
+    protected = [project] if project else []
     source = outcome.source.origin.path
     check_destination(path, [*protected, *outcome.settings.files(), *([source] if source else [])])
     separator = _SEPARATORS[path.suffix.lower()]
@@ -45,7 +73,7 @@ def export(
                     ).format(path=path, **vars(check))
                 )
             checks.append(check)
-    return checks
+    return Exported(tuple(checks), ())
 
 
 def _promise(outcome: Outcome) -> Promise:
