@@ -1,7 +1,9 @@
-"""Codes with ever more of their last characters hidden."""
+"""Codes with ever more of their characters hidden, from either end."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 
 from workbench.errors import InputError
 from workbench.hierarchy.levels import MOST_LEVELS, TOP, Rule
@@ -9,6 +11,12 @@ from workbench.tables.interpretation import TypedColumn
 from workbench.translation import _, ngettext
 
 LONGEST_PAD = 64
+_SUGGESTED_LEVELS = 4
+
+
+class Side(StrEnum):
+    END = "end"
+    START = "start"
 
 
 @dataclass(frozen=True)
@@ -16,17 +24,28 @@ class Mask(Rule):
     characters: int
     # Shorter values get leading zeros up to this length first.
     pad: int = 0
+    side: Side = Side.END
+    # How many more characters each level hides.
+    step: int = 1
 
     def __post_init__(self) -> None:
         if not 1 <= self.characters <= MOST_LEVELS - 2:
             raise InputError(_("A mask hides from 1 to {most} characters.").format(most=MOST_LEVELS - 2))
         if not 0 <= self.pad <= LONGEST_PAD:
             raise InputError(_("A mask pads to at most {most} characters.").format(most=LONGEST_PAD))
+        if not 1 <= self.step <= self.characters:
+            message = _("This mask can hide from 1 to {most} more characters at each level, not {step}.")
+            raise InputError(message.format(most=self.characters, step=self.step))
+
+    @property
+    def hidden(self) -> list[int]:
+        return [*range(self.step, self.characters, self.step), self.characters]
 
     def labels(self, column: TypedColumn) -> tuple[Sequence[Sequence[str]], str]:
         codes = [value.rjust(self.pad, "0") for value in column.present]
-        hidden = range(1, self.characters + 1)
-        return [[code[:-count].ljust(len(code), "*") for code in codes] for count in hidden], TOP
+        if self.side is Side.START:
+            return [[code[count:].rjust(len(code), "*") for code in codes] for count in self.hidden], TOP
+        return [[code[:-count].ljust(len(code), "*") for code in codes] for count in self.hidden], TOP
 
     def describe(self) -> str:
         return ngettext(
@@ -34,13 +53,25 @@ class Mask(Rule):
         ).format(count=self.characters)
 
     def level_name(self, level: int) -> str:
-        return ngettext("last character hidden", "last {count} characters hidden", level).format(count=level)
+        count = self.hidden[level - 1]
+        if self.side is Side.START:
+            name = ngettext("first character hidden", "first {count} characters hidden", count)
+        else:
+            name = ngettext("last character hidden", "last {count} characters hidden", count)
+        return name.format(count=count)
 
 
-def fitting_mask(column: TypedColumn) -> Mask:
-    """A mask that leaves two characters, and restores zeros that a spreadsheet seems to have dropped."""
-    longest = max(map(len, column.present), default=1)
-    short = sum(len(value) < longest for value in column.present)
-    lost_zeros = 4 <= longest <= LONGEST_PAD and 0 < short < len(column.present) / 2
-    padded = lost_zeros and all(value.isdigit() for value in column.present)
-    return Mask(min(max(longest - 2, 1), 6), longest if padded else 0)
+def fitting_mask(column: TypedColumn, *, code: bool = False) -> Mask:
+    """A mask that leaves two characters, and restores zeros that a spreadsheet seems to have dropped.
+
+    In a known `code`, even a majority of short values is put down to lost zeros.
+    """
+    lengths = [len(value) for value in column.present] or [1]
+    longest = max(lengths)
+    short = sum(length < longest for length in lengths)
+    lost_zeros = short > 0 and (short < len(lengths) / 2 or (code and min(lengths) >= longest - 2))
+    padded = lost_zeros and 4 <= longest <= LONGEST_PAD and all(map(str.isdigit, column.present))
+    # Nine-digit postal codes beside five-digit ones have lost nothing.
+    padded = padded and not (longest == 9 and 5 in lengths and 6 not in lengths)
+    characters = min(max(longest - 2, 1), MOST_LEVELS - 2)
+    return Mask(characters, longest if padded else 0, step=math.ceil(characters / _SUGGESTED_LEVELS))

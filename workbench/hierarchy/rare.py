@@ -1,0 +1,57 @@
+"""Rare values gathered in one group, which takes in commoner ones at each level."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+
+from workbench.errors import InputError
+from workbench.hierarchy.levels import MOST_LEVELS, TOP, Rule
+from workbench.hierarchy.naming import OTHER, Names, check_label
+from workbench.tables.interpretation import TypedColumn
+from workbench.translation import _, number
+
+_ROUND = [first * 10**power for power in range(8) for first in (1, 2, 3, 5)]
+# The shares of the rows that suggested levels try to gather.
+_SHARES = (0.03, 0.15, 0.4)
+
+
+@dataclass(frozen=True)
+class Rare(Rule):
+    # At each level, values in fewer rows than this are grouped.
+    thresholds: tuple[int, ...]
+    label: str = OTHER
+
+    def __post_init__(self) -> None:
+        rising = all(low < high for low, high in pairwise((1, *self.thresholds)))
+        if not rising or not 0 < len(self.thresholds) <= MOST_LEVELS - 2:
+            message = _("Rare values need from 1 to {most} rising row counts above 1, such as 10, 50.")
+            raise InputError(message.format(most=MOST_LEVELS - 2))
+        check_label(self.label)
+
+    def labels(self, column: TypedColumn) -> tuple[Sequence[Sequence[str]], str]:
+        names = Names(column.present)
+        counted = list(zip(column.present, column.counts.tolist(), strict=False))
+        groups = {least: names.new(f"{self.label} (n < {least})") for least in self.thresholds}
+        return [
+            [group if rows < least else value for value, rows in counted] for least, group in groups.items()
+        ], TOP
+
+    def describe(self) -> str:
+        return _("Values in under {counts} rows grouped").format(counts=", ".join(map(str, self.thresholds)))
+
+    def level_name(self, level: int) -> str:
+        return _("values in under {count} rows grouped").format(count=number(self.thresholds[level - 1]))
+
+
+def round_thresholds(column: TypedColumn) -> tuple[int, ...]:
+    """Up to three, each of which gathers more values but not all. Empty where no value is rarer."""
+    counts = sorted(column.counts.tolist()[: len(column.present)])
+    rows = [0, *accumulate(counts)]
+    gathering = {bisect_left(counts, least): least for least in reversed(_ROUND)}
+    shares = {least: rows[held] / rows[-1] for held, least in gathering.items() if 1 < held < len(counts)}
+
+    def nearest(share: float) -> int:
+        return min(shares, key=lambda least: abs(shares[least] - share))
+
+    return tuple(sorted(set(map(nearest, _SHARES)))) if shares else ()
