@@ -1,10 +1,10 @@
 """`workbench audit`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from workbench.cli import read_options as read
 from workbench.cli.output import AsJson, print_json, print_notices, print_table, say
 from workbench.risk.audit import audit_table
 from workbench.settings.privacy import check_whole
@@ -15,17 +15,24 @@ HELP = _("Measure how exposed the people in any file are.")
 
 
 def command(
-    file: Annotated[Path, typer.Argument(help=_("A CSV or TSV file."))],
+    file: read.DataFile,
     quasi: Annotated[list[str], typer.Option(metavar="COL", help=_("A column that an outsider could know."))],
     sensitive: Annotated[
         list[str] | None, typer.Option(metavar="COL", help=_("A column to protect."))
     ] = None,
     k: Annotated[int | None, typer.Option(metavar="N", help=_("Exit with 1 if a class is smaller."))] = None,
+    sheet: read.Sheet = None,
+    separator: read.Separator = None,
+    encoding: read.Encoding = None,
+    header_line: read.HeaderLine = None,
+    decimal: read.Decimal = None,
+    date_order: read.Order = None,
     as_json: AsJson = False,
 ) -> None:
     if k is not None:
         check_whole("k", k)
-    findings = audit_table(read_table(file), quasi, sensitive or [])
+    options = read.read_options(sheet, separator, encoding, header_line, decimal, date_order)
+    findings = audit_table(read_table(file, options), quasi, sensitive or [])
     print_notices(findings.notices)
     summary = findings.summary()
     under_k = k is not None and summary["k"] < k

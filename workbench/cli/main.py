@@ -9,7 +9,7 @@ from pathlib import Path
 
 import typer
 
-from workbench.cli import anonymize, audit, check, dp_simulate, window
+from workbench.cli import anonymize, audit, check, hierarchy, init, inspect, simulate, window
 from workbench.cli.output import print_notices
 from workbench.errors import UnmetError, WorkbenchError, describe_fault
 from workbench.notices import Notice, Severity
@@ -17,7 +17,15 @@ from workbench.translation import _
 
 UNMET, BAD_INPUT, FAULT = 1, 2, 3
 
-_COMMANDS = {"check": check, "anonymize": anonymize, "audit": audit}
+_COMMANDS = {
+    "check": check,
+    "inspect": inspect,
+    "init": init,
+    "anonymize": anonymize,
+    "audit": audit,
+    "hierarchy": hierarchy,
+    "simulate": simulate,
+}
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -58,9 +66,6 @@ def _application() -> typer.Typer:
     application.command("window", hidden=True)(window.command)
     for name, module in _COMMANDS.items():
         application.command(name, help=module.HELP)(module.command)
-    dp = typer.Typer(help=_("Differential privacy."), rich_markup_mode=None, no_args_is_help=True)
-    dp.command("simulate", help=dp_simulate.HELP)(dp_simulate.command)
-    application.add_typer(dp, name="dp")
     return application
 
 
@@ -70,6 +75,6 @@ def _with_default_command(arguments: Sequence[str]) -> list[str]:
     first = arguments[0]
     # A bare word that names no file is more likely a mistyped command.
     is_file = bool(Path(first).suffix) or os.path.exists(first)  # noqa: PTH110 (never raises)
-    if first in (*_COMMANDS, "dp") or first.startswith("-") or not is_file:
+    if first in _COMMANDS or first.startswith("-") or not is_file:
         return list(arguments)
     return ["window", *arguments]

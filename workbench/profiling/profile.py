@@ -39,7 +39,7 @@ def profile_column(column: Column, reading: Reading, cancel: Cancellation = NEVE
         missing=len(column.codes) - values.rows,
         distinct=values.distinct,
         histogram=histogram(values),
-        role=suggested.role,
-        reason=suggested.reason,
+        role=suggested.kind.role,
+        reason=suggested.kind.reason,
         code=suggested.code,
     )

@@ -1,0 +1,103 @@
+"""`workbench init`."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from workbench.atomic import check_target
+from workbench.cli import read_options as read
+from workbench.cli.output import AsJson, print_json, print_notices, print_table, say
+from workbench.errors import InputError
+from workbench.notices import Notice
+from workbench.profiling.survey import first_settings, profile_table, table_notices
+from workbench.project.arx.importing import import_arx, is_arx_project
+from workbench.project.loading import is_project, load_project
+from workbench.project.saving import save_project
+from workbench.settings.columns import Role
+from workbench.settings.study import Settings
+from workbench.tables.options import ReadOptions
+from workbench.tables.reading import detected_options, read_table
+from workbench.translation import _, percent
+
+HELP = _("Write a first project, with suggested roles and hierarchies, or bring over an ARX project.")
+
+
+def command(
+    file: Annotated[Path, typer.Argument(help=_("A data file, or an ARX project (.deid)."))],
+    output: Annotated[
+        Path, typer.Option("-o", "--output", metavar="PROJECT", help=_("The new project file (.toml)."))
+    ],
+    sheet: read.Sheet = None,
+    separator: read.Separator = None,
+    encoding: read.Encoding = None,
+    header_line: read.HeaderLine = None,
+    decimal: read.Decimal = None,
+    date_order: read.Order = None,
+    as_json: AsJson = False,
+) -> None:
+    options = read.read_options(sheet, separator, encoding, header_line, decimal, date_order)
+    _check_files(file, output)
+    if not is_arx_project(file):
+        notices, reasons = _suggest(file, options, output)
+        advice = _(
+            "The roles are only suggestions. Review each one in the project before you release anything."
+        )
+    elif options == ReadOptions():
+        notices, reasons = import_arx(file, output), {}
+        advice = _(
+            "Review the roles, and the comments at the top of the project, before you release anything."
+        )
+    else:
+        message = _("{file} says itself how its data is read. Leave out --separator and the like.")
+        raise InputError(message.format(file=file.name))
+    settings = load_project(output)
+    print_notices([*notices, Notice(advice)] if as_json else notices)
+    if as_json:
+        columns = [
+            {"name": name, "role": column.role, "reason": reasons.get(name)}
+            for name, column in settings.columns.items()
+        ]
+        print_json({"columns": columns, "notices": [*(notice.text for notice in notices), advice]})
+    else:
+        _print_project(settings, output, reasons)
+        say("")
+        say(advice)
+
+
+def _check_files(file: Path, output: Path) -> None:
+    if is_project(file):
+        raise InputError(_("{file} is a project already. Give its data file.").format(file=file.name))
+    check_target(output, [file])
+    if os.path.lexists(output):
+        raise InputError(_("{path} exists already. Choose another name, or delete it.").format(path=output))
+    if not is_project(output):
+        raise InputError(_("{path} is no name for a project. End it in .toml.").format(path=output))
+
+
+def _suggest(file: Path, options: ReadOptions, output: Path) -> tuple[list[Notice], dict[str, str]]:
+    table = read_table(file, options)
+    profiles = profile_table(table)
+    settings = first_settings(Settings(file.absolute(), detected_options(table)), table, profiles)
+    notices = list(table_notices(table, profiles))
+    reasons = {profile.name: profile.reason for profile in profiles}
+    save_project(settings, output, table=table, comments=reasons)
+    return notices, reasons
+
+
+def _print_project(settings: Settings, path: Path, reasons: Mapping[str, str]) -> None:
+    privacy = settings.privacy
+    message = _("Wrote {path}: {models}, with at most {limit} of rows suppressed.")
+    say(
+        message.format(
+            path=path, models=privacy.describe(), limit=percent(privacy.max_suppression_percent / 100)
+        )
+    )
+    header = (_("Column"), _("Role"), _("Hierarchy"), _("Why"))[: 4 if reasons else 3]
+    rows = (
+        (name, c.role or "", c.hierarchy.describe() if c.role is Role.QUASI else "", reasons.get(name, ""))
+        for name, c in settings.columns.items()
+    )
+    print_table(header, (row[: len(header)] for row in rows))

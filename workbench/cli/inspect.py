@@ -1,0 +1,90 @@
+"""`workbench inspect`."""
+
+import math
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from workbench.cli import read_options as read
+from workbench.cli.output import AsJson, print_json, print_notices, print_table, say
+from workbench.errors import InputError
+from workbench.profiling.profile import Profile
+from workbench.profiling.survey import profile_table, table_notices
+from workbench.project.arx.importing import is_arx_project
+from workbench.project.loading import is_project
+from workbench.settings.columns import Role
+from workbench.tables.options import ReadOptions
+from workbench.tables.reading import detected_options, read_table
+from workbench.translation import _, ngettext, number, quoted
+
+HELP = _("Show how a file is read, what its columns hold and the role suggested for each.")
+
+_BLOCKS, _PLAIN_BLOCKS = "▁▂▃▄▅▆▇█", ".:-=+*%#"
+
+
+def command(
+    file: read.DataFile,
+    sheet: read.Sheet = None,
+    separator: read.Separator = None,
+    encoding: read.Encoding = None,
+    header_line: read.HeaderLine = None,
+    decimal: read.Decimal = None,
+    date_order: read.Order = None,
+    as_json: AsJson = False,
+) -> None:
+    if is_project(file) or is_arx_project(file):
+        raise InputError(_("{file} is a project. Give the data file itself.").format(file=file.name))
+    table = read_table(file, read.read_options(sheet, separator, encoding, header_line, decimal, date_order))
+    profiles = profile_table(table)
+    notices, used = list(table_notices(table, profiles)), detected_options(table)
+    print_notices(notices)
+    if as_json:
+        columns = list(map(_column_json, profiles))
+        texts = [notice.text for notice in notices]
+        print_json({"rows": table.rows, "read_as": vars(used), "columns": columns, "notices": texts})
+        return
+    rows = ngettext("{count} row", "{count} rows", table.rows).format(count=number(table.rows))
+    width = ngettext("{count} column", "{count} columns", len(profiles)).format(count=number(len(profiles)))
+    say(_("{file}: {rows}, {columns}.").format(file=file.name, rows=rows, columns=width))
+    if described := list(_described(used)):
+        say(_("Read with {options}.").format(options=", ".join(described)))
+    print_table(
+        (_("Column"), _("Type"), _("Missing"), _("Distinct"), _("Spread"), _("Suggested role"), _("Why")),
+        (
+            (p.name, p.type, number(p.missing), number(p.distinct), _spread(p), p.role, p.reason)
+            for p in profiles
+        ),
+    )
+
+
+def _column_json(profile: Profile) -> dict[str, Any]:
+    return {key: getattr(profile, key) for key in ("name", "type", "missing", "distinct", "role", "reason")}
+
+
+def _described(used: ReadOptions) -> Iterator[str]:
+    if used.sheet is not None:
+        yield _("sheet {name}").format(name=quoted(used.sheet))
+    if used.separator is not None:
+        yield _("separator {mark}").format(
+            mark=_("tab") if used.separator == "\t" else quoted(used.separator)
+        )
+    if used.encoding is not None:
+        yield _("encoding {name}").format(name=used.encoding)
+    if used.header_line is not None:
+        yield _("names on line {line}").format(line=used.header_line) if used.header_line else _("no header")
+    if used.decimal is not None:
+        yield _("decimal mark {mark}").format(mark=quoted(used.decimal))
+    if used.date_order is not None:
+        yield _("date order {order}").format(order=used.date_order)
+
+
+def _spread(profile: Profile) -> str:
+    """Bars without labels, so that the output shows no value from the file."""
+    if profile.role is Role.IDENTIFIER or not profile.histogram:
+        return ""
+    blocks = _BLOCKS if "utf" in (sys.stdout.encoding or "").lower() else _PLAIN_BLOCKS
+    tallest = max(rows for _label, rows in profile.histogram)
+    return "".join(
+        blocks[math.ceil(rows * len(blocks) / tallest) - 1] if rows else " "
+        for _label, rows in profile.histogram
+    )

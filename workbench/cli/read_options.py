@@ -1,0 +1,45 @@
+"""The options that say how a file is read, for every command that takes one."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from workbench.tables.notation import DateOrder, DecimalMark
+from workbench.tables.options import ReadOptions
+from workbench.translation import _
+
+DataFile = Annotated[
+    Path, typer.Argument(help=_("A CSV, TSV, Excel, OpenDocument, Parquet, SPSS, Stata or SAS file."))
+]
+Sheet = Annotated[str | None, typer.Option("--sheet", metavar="NAME", help=_("The sheet of a workbook."))]
+Separator = Annotated[
+    str | None,
+    typer.Option("--separator", metavar="MARK", help=_('What parts the values: ";" or "tab", say.')),
+]
+Encoding = Annotated[
+    str | None, typer.Option("--encoding", metavar="NAME", help=_("Such as utf-8 or cp1252."))
+]
+HeaderLine = Annotated[
+    int | None, typer.Option("--header-line", metavar="N", help=_("The line of column names; 0 for none."))
+]
+Decimal = Annotated[
+    DecimalMark | None, typer.Option("--decimal", help=_("The decimal mark, where 1,234 could be either."))
+]
+Order = Annotated[
+    DateOrder | None,
+    typer.Option("--date-order", help=_("Day or month first, where a date could be either.")),
+]
+
+
+def read_options(
+    sheet: str | None,
+    separator: str | None,
+    encoding: str | None,
+    header_line: int | None,
+    decimal: DecimalMark | None,
+    date_order: DateOrder | None,
+) -> ReadOptions:
+    # A tab is hard to type in a shell.
+    mark = "\t" if separator in ("tab", "\\t") else separator
+    return ReadOptions(mark, encoding, header_line, sheet, decimal, date_order)

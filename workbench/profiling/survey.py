@@ -1,0 +1,58 @@
+"""A whole table's profiles, and the first settings that follow from them."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from workbench.cancellation import NEVER, Cancellation
+from workbench.errors import InputError
+from workbench.notices import Notice, Severity
+from workbench.profiling.profile import Profile, profile_column
+from workbench.profiling.suggestions import with_roles
+from workbench.settings.columns import Role
+from workbench.settings.privacy import Privacy
+from workbench.settings.study import Settings
+from workbench.tables.detection import Reading
+from workbench.tables.interpretation import interpret
+from workbench.tables.notation import ValueType
+from workbench.tables.table import Table
+from workbench.translation import _, number
+
+FIRST_PRIVACY = Privacy(k=5, max_suppression_percent=5)
+# Larger columns take seconds to interpret, so their notices wait for the release.
+_MOST_INTERPRETED = 50_000
+_MANY_QUASI = 12
+
+
+def profile_table(table: Table, cancel: Cancellation = NEVER) -> list[Profile]:
+    return [profile_column(column, Reading(), cancel) for column in table.columns]
+
+
+def first_settings(
+    settings: Settings, table: Table, profiles: Sequence[Profile], cancel: Cancellation = NEVER
+) -> Settings:
+    # Ordered distance between codes would understate t.
+    codes = [p.name for p in profiles if p.code and p.role is Role.SENSITIVE and p.type is ValueType.NUMBER]
+    settings = replace(settings, privacy=FIRST_PRIVACY).with_columns(codes, reading=Reading(ValueType.TEXT))
+    return with_roles(settings, table, {profile.name: profile.role for profile in profiles}, cancel)
+
+
+def table_notices(table: Table, profiles: Sequence[Profile]) -> Iterator[Notice]:
+    """What to know about the file, and about the columns that a release would depend on."""
+    yield from table.notices
+    for profile in profiles:
+        if profile.role in (Role.QUASI, Role.SENSITIVE) and profile.distinct <= _MOST_INTERPRETED:
+            with suppress(InputError):
+                yield from interpret(table.column(profile.name), Reading()).notices
+    quasi = sum(profile.role is Role.QUASI for profile in profiles)
+    if not quasi:
+        message = _(
+            "No column looks like a quasi-identifier, and a release needs one. Tag what others can know."
+        )
+        yield Notice(message, Severity.WARNING)
+    elif quasi > _MANY_QUASI:
+        message = _(
+            "{count} columns are taken for quasi-identifiers, so the search may be slow and will hide much. "
+            "Leave out those that you do not need, and retag those that nobody else can know."
+        )
+        yield Notice(message.format(count=number(quasi)), Severity.WARNING)

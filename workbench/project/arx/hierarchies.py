@@ -1,0 +1,53 @@
+"""ARX's hierarchies, as files beside the project."""
+
+import csv
+import io
+
+from workbench.errors import InputError
+from workbench.hierarchy.levels import TOP, Flat, Rule
+from workbench.hierarchy.listed import HierarchyFile
+from workbench.notices import Notice, Severity
+from workbench.project.arx.archive import Archive
+from workbench.project.arx.attributes import Attribute
+from workbench.project.arx.new_files import NewFiles
+from workbench.settings.columns import Role
+from workbench.tables.detection import Reading
+from workbench.tables.interpretation import interpret
+from workbench.tables.table import Column
+from workbench.translation import _, quoted
+
+
+def carry_hierarchy(
+    archive: Archive, attribute: Attribute, column: Column, reading: Reading, files: NewFiles
+) -> tuple[Rule, list[Notice]]:
+    member, quasi = attribute.hierarchy, attribute.role is Role.QUASI
+    # An identifier's hierarchy would be one more list of the people.
+    if member is None or attribute.role in (None, Role.IDENTIFIER):
+        return Flat(), []
+    if not archive.has(member):
+        message = _("Not carried over: the hierarchy of {name}, which is missing from the archive.")
+        severity = Severity.WARNING if quasi else Severity.INFO
+        return Flat(), [Notice(message.format(name=quoted(attribute.name)), severity)]
+    rule = HierarchyFile(files.write(column.name, [_rewritten(archive, member, column.origin.separator)]))
+    try:
+        if quasi:
+            rule.labels(interpret(column, reading))
+    except InputError:
+        # It is kept, to be mended. The error names values, which have no place in a project's comments.
+        message = _(
+            "The hierarchy of {name} leaves out some values, or is not a tree. "
+            "No release is made until {file} is mended; trying one shows where."
+        )
+        return rule, [Notice(message.format(name=quoted(attribute.name), file=rule.name()), Severity.WARNING)]
+    return rule, []
+
+
+def _rewritten(archive: Archive, member: str, separator: str) -> bytes:
+    """In UTF-8 with semicolons on every line, since a hierarchy file's separator is detected."""
+    lines, written = io.StringIO(archive.text(member), newline=""), io.StringIO()
+    try:
+        rows = csv.reader(lines, delimiter=separator, strict=True)
+        csv.writer(written, delimiter=";").writerows(row if row[1:] else [*row, TOP] for row in rows if row)
+    except csv.Error:
+        raise archive.damaged(_("{member} is not valid CSV").format(member=quoted(member))) from None
+    return written.getvalue().encode()

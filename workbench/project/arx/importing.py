@@ -1,0 +1,99 @@
+"""From an ARX project to one of ours, with a list of what was left behind."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from workbench.atomic import check_target
+from workbench.cancellation import NEVER, Cancellation
+from workbench.errors import InputError
+from workbench.notices import Notice, Severity
+from workbench.project.arx.archive import Archive, open_archive
+from workbench.project.arx.attributes import Attribute, left_behind, read_attributes, reading_of
+from workbench.project.arx.hierarchies import carry_hierarchy
+from workbench.project.arx.models import with_models
+from workbench.project.arx.new_files import NewFiles, new_files
+from workbench.project.saving import save_project
+from workbench.settings.study import Settings
+from workbench.tables.options import ReadOptions
+from workbench.tables.reading import read_table
+from workbench.tables.table import Table
+from workbench.translation import _, listing, quoted
+
+
+def is_arx_project(path: Path) -> bool:
+    return path.suffix.lower() == ".deid"
+
+
+def import_arx(source: Path, project: Path, cancel: Cancellation = NEVER) -> list[Notice]:
+    """Write `project`, in place of any file of that name, with its data and hierarchies beside it."""
+    check_target(project, [source])
+    with open_archive(source, cancel) as archive, new_files(project) as files:
+        attributes = read_attributes(archive)
+        settings, table = _carry_data(archive, files, cancel)
+        settings, of_columns = _carry_columns(settings, table, archive, attributes, files, cancel)
+        settings, of_models = with_models(settings, archive)
+        notices = sorted([*of_models, *of_columns], key=lambda notice: -notice.severity)
+        cancel.check()
+        _save(settings, project, table, source, notices)
+    message = _("The original data is now also in {path}. Protect it as you do the ARX project.")
+    return [*notices, *table.notices, Notice(message.format(path=settings.data))]
+
+
+def _carry_data(archive: Archive, files: NewFiles, cancel: Cancellation) -> tuple[Settings, Table]:
+    separator = archive.xml("project.xml").findtext("separator") or None
+    path = files.write("data", archive.blocks("data/input.csv"))
+    try:
+        options = ReadOptions(separator, header_line=1)
+        return Settings(path, options), read_table(path, options, cancel)
+    except InputError as error:
+        message = _("The data in {file} cannot be read. {problem}")
+        problem = str(error).replace(path.name, "data/input.csv")
+        raise InputError(message.format(file=archive.name, problem=problem)) from None
+
+
+def _carry_columns(
+    settings: Settings,
+    table: Table,
+    archive: Archive,
+    attributes: Sequence[Attribute],
+    files: NewFiles,
+    cancel: Cancellation,
+) -> tuple[Settings, list[Notice]]:
+    defined, names = {attribute.name for attribute in attributes}, set(table.names)
+    if not defined & names:
+        raise archive.damaged(_("its attributes are not the columns of its data"))
+    notices = []
+    for attribute in attributes:
+        cancel.check()
+        if attribute.name in names:
+            column = table.column(attribute.name)
+            reading, of_type = reading_of(attribute, column)
+            rule, of_rule = carry_hierarchy(archive, attribute, column, reading, files)
+            settings = settings.with_columns(
+                [column.name], role=attribute.role, reading=reading, hierarchy=rule
+            )
+            notices += [*of_type, *of_rule, *left_behind(attribute)]
+    for odd, message in (
+        (defined - names, _("Not carried over: the settings of {names}, which the data does not have.")),
+        (
+            names - defined,
+            _("The ARX project gives no role to {names}. Columns without one are not released."),
+        ),
+    ):
+        if odd:
+            notices.append(Notice(message.format(names=listing(map(quoted, sorted(odd)))), Severity.WARNING))
+    return settings, notices
+
+
+def _save(settings: Settings, project: Path, table: Table, source: Path, notices: Sequence[Notice]) -> None:
+    lines = [_("Imported from the ARX project {file}.").format(file=quoted(source.name))]
+    for notice in notices:
+        warns = notice.severity is not Severity.INFO
+        lines.append(_("Warning: {text}").format(text=notice.text) if warns else notice.text)
+    heading = "".join(f"# {''.join(c if c.isprintable() else ' ' for c in line)}\n" for line in lines)
+    # Saving keeps the comments of the file that a project came from.
+    with tempfile.TemporaryDirectory() as folder:
+        template = Path(folder, "heading.toml")
+        template.write_text(heading, encoding="utf-8")
+        save_project(settings, project, template, table=table)
