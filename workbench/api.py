@@ -10,15 +10,16 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from workbench.errors import InputError
-from workbench.project.loading import load_project, read_data
+from workbench.project.loading import load_project, options_for, read_data
 from workbench.release.anonymizer import Anonymizer
-from workbench.release.export import export
+from workbench.release.export import export, released_table
 from workbench.release.outcome import Outcome
 from workbench.risk.audit import Findings, audit_table
-from workbench.settings.study import Method, choose
+from workbench.settings.study import Method, Settings, choose
 from workbench.tables import reading
 from workbench.tables import table as tables
 from workbench.tables.frames import from_frame, to_frame
+from workbench.tables.notation import DateOrder, DecimalMark
 from workbench.tables.options import ReadOptions
 from workbench.translation import _
 
@@ -72,11 +73,11 @@ class Release:
 
     def to_frame(self) -> pd.DataFrame:
         """The released rows as text; a missing value is the empty string."""
-        return to_frame(self._outcome.table())
+        return to_frame(released_table(self._outcome, self._project))
 
     def export(self, path: FilePath) -> None:
-        """Write a CSV file, which takes its name only once the independent check has passed."""
-        export(self._outcome, Path(path), [self._project])
+        """Write the format that the suffix names. The file appears once the independent check has passed."""
+        export(self._outcome, Path(path), self._project)
 
 
 class Project:
@@ -106,7 +107,7 @@ class Project:
         if method is not _KEEP:
             settings = replace(settings, method=choose(Method, "method", method))
         if data is not None:
-            return Release(Anonymizer(_as_table(data, settings.read_options)).release(settings), self._path)
+            return Release(Anonymizer(_as_table(data, settings)).release(settings), self._path)
         self._anonymizer = self._anonymizer or Anonymizer(read_data(settings, self._path))
         return Release(self._anonymizer.release(settings), self._path)
 
@@ -116,9 +117,22 @@ def open_project(path: FilePath) -> Project:
     return Project(Path(path))
 
 
-def read_table(path: FilePath) -> Table:
-    """Read a CSV or TSV file, detecting its encoding, separator and header."""
-    return Table(reading.read_table(Path(path)))
+def read_table(
+    path: FilePath,
+    *,
+    sheet: str | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+    header_line: int | None = None,
+    decimal: str | None = None,
+    date_order: str | None = None,
+) -> Table:
+    """Read a file of any supported format. The keywords are a project's; what is not given is detected."""
+    mark = None if decimal is None else choose(DecimalMark, "decimal", decimal)
+    order = None if date_order is None else choose(DateOrder, "date_order", date_order)
+    return Table(
+        reading.read_table(Path(path), ReadOptions(separator, encoding, header_line, sheet, mark, order))
+    )
 
 
 def audit(table: Data, *, quasi: Iterable[str], sensitive: Iterable[str] = ()) -> Audit:
@@ -130,12 +144,12 @@ def _names(names: Iterable[str]) -> list[str]:
     return [str(name) for name in ([names] if isinstance(names, str) else names)]
 
 
-def _as_table(data: Data, options: ReadOptions | None = None) -> tables.Table:
+def _as_table(data: Data, settings: Settings | None = None) -> tables.Table:
     if isinstance(data, Table):
         return data._table
     if isinstance(data, pd.DataFrame):
         return from_frame(data)
     if isinstance(data, str | os.PathLike):
-        return reading.read_table(Path(data), options)
+        return reading.read_table(Path(data), options_for(settings, Path(data)) if settings else None)
     message = _("The data is a {kind}. Give a path, a DataFrame or the result of read_table.")
     raise InputError(message.format(kind=type(data).__name__))

@@ -1,5 +1,6 @@
 """What the engine tells a user besides its result."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -25,3 +26,7 @@ class Notice:
     text: str
     severity: Severity = Severity.INFO
     fixes: tuple[Fix, ...] = ()
+
+
+def warnings_among(notices: Iterable[Notice]) -> list[Notice]:
+    return [notice for notice in notices if notice.severity >= Severity.WARNING]

@@ -49,7 +49,7 @@ def test_answers_spread_as_stated_and_all_are_in_the_histogram():
 
 
 def test_the_command_counts_a_value_and_warns_against_publishing(cli, tmp_path):
-    command = ("dp", "simulate", clinic_project(tmp_path), "--epsilon", 1, "--column", "illness")
+    command = ("simulate", clinic_project(tmp_path), "--epsilon", 1, "--column", "illness")
     result = cli(*command, "--value", "FLU", "--json")
     assert (result.code, result.json["true_value"], len(result.json["laplace"]["answers"])) == (0, 4, 1_000)
     assert "Do not publish" in result.err

@@ -17,12 +17,12 @@ if sys.platform == "linux" and not os.environ.get("DISPLAY"):
 
 
 @pytest.fixture
-def user(qtbot):
+def user(qtbot, tmp_path_factory):
     """A real window, and a check that it leaves no widget behind."""
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     start_application()
     gc.disable()
-    window = MainWindow()
+    window = MainWindow(tmp_path_factory.mktemp("memory"))
     window.resize(*WINDOW_SIZE)
     with qtbot.waitExposed(window):
         window.show()

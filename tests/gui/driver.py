@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QListView, QMessageBox
 
 from workbench.gui.jobs import jobs_running
 from workbench.gui.release.columns import NAME
@@ -43,12 +43,21 @@ class Driver:
         return self.window.commands.export_button.isEnabled()
 
     def settle(self):
-        QApplication.processEvents()
+        self.qtbot.wait(1)
         self.qtbot.waitUntil(lambda: not jobs_running(self.window), timeout=60_000)
 
     def open(self, path):
         self.window.open(Path(path))
         self.settle()
+
+    def open_untagged(self, path):
+        self.open(path)
+        self.accept_as_read()
+
+    def accept_as_read(self):
+        """Past the preview and the suggested roles, taking none of them."""
+        self.click(self.dialog().confirm)
+        self.click(self.dialog().decline)
 
     def click(self, widget):
         assert widget.isVisible() and widget.isEnabled()
@@ -115,6 +124,7 @@ class Driver:
             if isinstance(dialog, QMessageBox) and not isinstance(answers[0], Path):
                 answer = dialog.button(answers[0]).click
             elif isinstance(dialog, QFileDialog):
+                dialog.findChild(QListView, "listView").clearSelection()
                 dialog.findChild(QLineEdit, "fileNameEdit").setText(str(answers[0]))
                 answer = dialog.accept
             else:
@@ -126,8 +136,8 @@ class Driver:
 
         QTimer.singleShot(10, self.window, reply)
 
-    def export(self, path):
-        self.will_choose(path, *[QMessageBox.StandardButton.Yes] * path.exists())
+    def export(self, path, *answers):
+        self.will_choose(path, *answers)
         self.click(self.window.commands.export_button)
 
     def tab(self, position):

@@ -12,7 +12,7 @@ from workbench.tables.notation import ValueType
 
 
 def test_only_tagged_columns_other_than_identifiers_are_released(user, tmp_path):
-    user.open(write_file(tmp_path / "clinic.csv", CLINIC))
+    user.open_untagged(write_file(tmp_path / "clinic.csv", CLINIC))
     user.tag("identifier", "name")
     user.tag("quasi", "age", "sex")
     user.tag("sensitive", "illness")

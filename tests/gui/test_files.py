@@ -29,6 +29,7 @@ def test_with_no_file_it_offers_the_sample(user):
 def test_a_table_opens_from_the_menu_with_nothing_released(user, tmp_path):
     user.will_choose(write_file(tmp_path / "clinic.tsv", CLINIC.replace(",", "\t")))
     user.trigger(user.window.commands.open)
+    user.accept_as_read()
     assert "No column is a quasi-identifier" in user.verdict
     assert "6 columns have no role and are not released" in user.notices
     assert not user.can_export
@@ -44,13 +45,18 @@ def test_a_dropped_file_opens_and_is_never_moved(user, tmp_path):
     drop = QDropEvent(QPointF(9, 9), actions, payload, LEFT, Qt.KeyboardModifier.ShiftModifier)
     QApplication.sendEvent(user.window, drop)
     user.settle()
+    user.accept_as_read()
     assert user.space.document.table.rows == 10
     assert drop.dropAction() is Qt.DropAction.CopyAction
 
 
 def test_an_unreadable_file_is_named_and_the_open_work_stays(clinic, tmp_path):
     clinic.open(write_file(tmp_path / "bad.csv", "a,b\n1,2\n1,2\n1,2,3\n"))
-    assert "bad.csv, line 4" in clinic.message
+    assert "bad.csv, line 4" in clinic.dialog().notices.bars[0].label.text()
+    assert not clinic.dialog().confirm.isEnabled()
+    clinic.click(clinic.dialog().decline)
+    clinic.open(tmp_path / "absent.csv")
+    assert "absent.csv does not exist" in clinic.message
     assert clinic.verdict.startswith("Meets k ≥ 2")
 
 
@@ -79,7 +85,7 @@ def test_an_export_never_overwrites_an_input(clinic, tmp_path, name):
 
 
 def test_a_saved_project_gives_the_same_release_to_a_script(user, tmp_path):
-    user.open(write_file(tmp_path / "clinic.csv", CLINIC))
+    user.open_untagged(write_file(tmp_path / "clinic.csv", CLINIC))
     user.tag("quasi", "age", "sex")
     user.tag("sensitive", "illness")
     user.type_value("k", 3)

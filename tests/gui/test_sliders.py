@@ -3,7 +3,7 @@
 import threading
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QLocale, Qt
 from PySide6.QtTest import QTest
 
 from tests.support import write_project
@@ -83,7 +83,7 @@ def test_greedy_is_compared_with_the_optimum(user, tmp_path):
     user.open(write_project(tmp_path, rows, {"a": "quasi", "b": "quasi"}, k=2))
     QTest.keyClick(user.space.thresholds.method, Qt.Key.Key_Down)
     user.settle()
-    assert user.verdict.endswith("greedy, not proven best")
+    assert user.verdict.endswith("greedy, not proven best · 1 warning")
     assert (
         "The optimal method loses 50\u00a0% of detail here, where this one loses 100\u00a0%" in user.notices
     )
@@ -98,3 +98,19 @@ def test_a_fault_shows_no_cell_and_blocks_the_export(clinic, monkeypatch):
     assert "fault of its own (KeyError" in clinic.verdict
     assert "Ada" not in clinic.verdict
     assert not clinic.can_export
+
+
+@pytest.mark.parametrize("locale", ["en_US", "fr_FR"])
+@pytest.mark.parametrize("typed", ["0.1", "0,1"])
+def test_either_decimal_mark_means_the_same(clinic, locale, typed):
+    clinic.space.thresholds.setLocale(QLocale(locale))
+    clinic.type_value("t", typed)
+    clinic.type_value("max_suppression_percent", typed)
+    assert (clinic.settings.privacy.t, clinic.settings.privacy.max_suppression_percent) == (0.1, 0.1)
+
+
+def test_warnings_reach_the_verdict_and_the_export(user, tmp_path):
+    user.open(write_project(tmp_path, "id,a\np,x\np,x\n", {"id": "identifier", "a": "quasi"}, k=2))
+    assert user.verdict.endswith("one person may fill a class · 1 warning")
+    user.export(tmp_path / "out.csv")
+    assert "Read its warning" in user.message

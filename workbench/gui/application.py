@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QBuffer, QEventLoop, QTimer
+from PySide6.QtCore import QBuffer, QEventLoop, QStandardPaths, QTimer
 from PySide6.QtWidgets import QApplication
 
 from workbench.atomic import check_target, replacing
@@ -44,7 +44,8 @@ def start_application() -> QApplication:
 
 def run_window(file: Path | None) -> int:
     application = start_application()
-    window = _show_window()
+    memory = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
+    window = _show_window(Path(memory) if memory else None)
     signal.signal(signal.SIGINT, lambda *_signal: window.close())
     if file:
         window.open(file)
@@ -83,8 +84,8 @@ def check_window(screenshot: Path | None) -> Outcome:
         window.close()
 
 
-def _show_window() -> MainWindow:
-    window = MainWindow()
+def _show_window(memory: Path | None = None) -> MainWindow:
+    window = MainWindow(memory)
 
     def surface(_kind: type[BaseException], error: BaseException, _trace: TracebackType | None) -> None:
         window.message.show_notice(as_notice(error))

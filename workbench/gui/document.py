@@ -1,52 +1,47 @@
 """What is open in the window: a table, its settings and their history."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from workbench.cancellation import Cancellation
-from workbench.notices import Fix
-from workbench.project.loading import is_project, load_project, read_data
+from workbench.notices import Fix, Notice
 from workbench.project.saving import save_project
 from workbench.release.anonymizer import Anonymizer
-from workbench.settings.privacy import Privacy
 from workbench.settings.study import Settings
 from workbench.shipped import sample_project
-from workbench.tables.reading import read_table
-from workbench.tables.table import Table
 
-_STARTING_PRIVACY = Privacy(k=5, max_suppression_percent=5)
 _GESTURE_SECONDS = 1.0
+
+_State = tuple[Anonymizer, Settings]
 
 
 @dataclass(frozen=True)
-class Opened:
-    table: Table
+class Work:
+    """All that a Document starts from."""
+
+    anonymizer: Anonymizer
     settings: Settings
-    project: Path | None
-
-
-def open_file(path: Path, cancel: Cancellation) -> Opened:
-    path = path.absolute()
-    if is_project(path):
-        settings = load_project(path)
-        return Opened(read_data(settings, path, cancel), settings, path)
-    return Opened(read_table(path, cancel=cancel), Settings(path, privacy=_STARTING_PRIVACY), None)
+    project: Path | None = None
+    # What needs no saving; None where nothing on disk holds this work.
+    saved: Settings | None = None
+    undo: list[_State] = field(default_factory=list)
+    redo: list[_State] = field(default_factory=list)
 
 
 class Document(QObject):
+    """It has one table for life. A change of table hands the work, history and all, to a new Document."""
+
     changed = Signal()
     saved = Signal()
+    superseded = Signal(Work)
 
-    def __init__(self, opened: Opened) -> None:
+    def __init__(self, work: Work) -> None:
         super().__init__()
-        self.table, self.settings, self.project = opened.table, opened.settings, opened.project
-        self.anonymizer = Anonymizer(opened.table)
-        self._saved_settings = opened.settings
-        self._undo: list[Settings] = []
-        self._redo: list[Settings] = []
+        self.anonymizer, self.settings, self.project = work.anonymizer, work.settings, work.project
+        self.table = work.anonymizer.table
+        self._saved, self._undo, self._redo = work.saved, work.undo, work.redo
         self._gesture: tuple[str | None, float] = None, 0.0
 
     @property
@@ -60,9 +55,11 @@ class Document(QObject):
     @property
     def modified(self) -> bool:
         # Playing with the sample's sliders is not work to be saved.
-        if self.is_sample:
-            return self.settings.columns != self._saved_settings.columns
-        return self.settings != self._saved_settings
+        if self.is_sample and self._saved:
+            return (
+                replace(self.settings, privacy=self._saved.privacy, method=self._saved.method) != self._saved
+            )
+        return self.settings != self._saved
 
     @property
     def can_undo(self) -> bool:
@@ -78,28 +75,49 @@ class Document(QObject):
             return
         last, when = self._gesture
         if gesture is None or gesture != last or time.monotonic() - when > _GESTURE_SECONDS:
-            self._undo.append(self.settings)
+            self._undo.append((self.anonymizer, self.settings))
         self._redo.clear()
-        self._become(settings, gesture)
+        self._become(self.anonymizer, settings, gesture)
+
+    def amend(self, settings: Settings) -> None:
+        """Complete the last change, so that one undo takes back both."""
+        if settings != self.settings:
+            self._become(self.anonymizer, settings)
+
+    def change_table(self, anonymizer: Anonymizer, settings: Settings) -> None:
+        self._undo.append((self.anonymizer, self.settings))
+        self._redo.clear()
+        self._become(anonymizer, settings)
 
     def apply(self, fix: Fix) -> None:
         self.change(self.settings.fixed(fix))
 
     def undo(self) -> None:
         if self._undo:
-            self._redo.append(self.settings)
-            self._become(self._undo.pop())
+            self._redo.append((self.anonymizer, self.settings))
+            self._become(*self._undo.pop())
 
     def redo(self) -> None:
         if self._redo:
-            self._undo.append(self.settings)
-            self._become(self._redo.pop())
+            self._undo.append((self.anonymizer, self.settings))
+            self._become(*self._redo.pop())
 
-    def save(self, path: Path) -> None:
-        save_project(self.settings, path, self.project)
-        self.project, self._saved_settings = path, self.settings
+    def save(self, path: Path) -> list[Notice]:
+        settings = self.settings.having_seen(self.table)
+        notices = save_project(settings, path, self.project)
+        # The news of a changed extract has been seen, and goes.
+        had_news = bool(self.anonymizer.changes(self.settings))
+        self.project, self.settings, self._saved = path, settings, settings
+        if had_news:
+            self.changed.emit()
         self.saved.emit()
+        return notices
 
-    def _become(self, settings: Settings, gesture: str | None = None) -> None:
+    def _become(self, anonymizer: Anonymizer, settings: Settings, gesture: str | None = None) -> None:
+        if anonymizer is not self.anonymizer:
+            self.superseded.emit(
+                Work(anonymizer, settings, self.project, self._saved, self._undo, self._redo)
+            )
+            return
         self.settings, self._gesture = settings, (gesture, time.monotonic())
         self.changed.emit()

@@ -1,6 +1,7 @@
 """Each term in one plain sentence."""
 
 from workbench.settings.columns import Role
+from workbench.tables.notation import DateOrder, DecimalMark, ValueType
 from workbench.translation import _
 
 ROLE_NAMES: dict[Role | None, str] = {
@@ -10,6 +11,10 @@ ROLE_NAMES: dict[Role | None, str] = {
     Role.INSENSITIVE: _("Insensitive"),
     None: _("Not released"),
 }
+TYPE_NAMES = {ValueType.TEXT: _("Text"), ValueType.NUMBER: _("Number"), ValueType.DATE: _("Date")}
+DECIMAL_MARKS = {DecimalMark.POINT: _("Point: 1,234.5"), DecimalMark.COMMA: _("Comma: 1.234,5")}
+DATE_ORDERS = {DateOrder.DAY_FIRST: _("Day first: 31/12"), DateOrder.MONTH_FIRST: _("Month first: 12/31")}
+
 ROLES: dict[Role | None, str] = {
     Role.IDENTIFIER: _("Names a person outright, like a name or a patient number, and is dropped."),
     Role.QUASI: _("Something an outsider could know, like age or postal code, which is made coarser."),
@@ -26,6 +31,8 @@ METHOD = _("Optimal proves that no choice of levels loses less; greedy is anjana
 LOSS = _("Detail lost runs from 0 %, every value exact, to 100 %, every value hidden or row left out.")
 CLASS = _("An equivalence class is the rows that look the same in every quasi-identifier.")
 UNIQUENESS = _("A row is unique when no other has its values, so whoever knows them has found the person.")
+RISK = _("Average risk is the chance of picking a person's row from those that look like it.")
+PSEUDONYM = _("A pseudonym stands in for an identifier, and only its key or look-up table leads back.")
 NOISE = _("Differential privacy adds random noise to an answer, so that no one row shows in it.")
 EPSILON = _("ε limits how much one row can sway an answer: smaller is more private and noisier.")
 HIERARCHY = _("A hierarchy puts a column's values in ever wider groups, and a release uses one level of it.")
@@ -41,6 +48,8 @@ TERMS = (
     (_("Loss"), LOSS),
     (_("Method"), METHOD),
     (_("Uniqueness"), UNIQUENESS),
+    (_("Average risk"), RISK),
+    (_("Pseudonym"), PSEUDONYM),
     (_("Noise"), NOISE),
     ("ε", EPSILON),
 )

@@ -5,7 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QMetaMethod, QObject, Qt, QTimer, Signal
 
 from workbench.cancellation import Cancellation
 from workbench.errors import WorkbenchError, describe_fault
@@ -44,6 +44,10 @@ class JobRunner(QObject):
     @property
     def busy(self) -> bool:
         return self._running is not None
+
+    @property
+    def progress(self) -> float | None:
+        return self._running[0].cancel.progress if self._running else None
 
     def submit(
         self,
@@ -84,6 +88,8 @@ class JobRunner(QObject):
         self._timer.stop()
         self.busy_changed.emit(False)
         if job.wanted and error:
+            if not self.isSignalConnected(QMetaMethod.fromSignal(self.failed)):
+                raise error  # to the application's hook, rather than nowhere
             self.failed.emit(as_notice(error))
         elif job.wanted:
             job.done(future.result())

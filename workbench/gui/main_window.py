@@ -1,74 +1,70 @@
-"""The window: opening, saving and exporting, around the workspace."""
+"""The window: which work is open, and what each command does with it."""
 
+import gc
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, Qt
+from PySide6.QtCore import QEvent, QMimeData, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QMessageBox, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QVBoxLayout, QWidget
 
-from workbench.errors import WorkbenchError
 from workbench.gui.commands import Commands
-from workbench.gui.document import Document, Opened, open_file
+from workbench.gui.document import Document, Work
+from workbench.gui.files import saving
+from workbench.gui.files.exporting import Exporter
+from workbench.gui.files.opening import Opener
+from workbench.gui.files.recent import RecentFiles
+from workbench.gui.files.recovery import Recovery, Slot
 from workbench.gui.help import show_about, show_terms
-from workbench.gui.jobs import JobRunner, cancel_jobs
+from workbench.gui.jobs import cancel_jobs
 from workbench.gui.release.workspace import ReleaseWorkspace
 from workbench.gui.theme import Tone, icon
 from workbench.gui.welcome import Welcome
-from workbench.gui.widgets.dialogs import ask_to_open, ask_to_save
-from workbench.gui.widgets.notices import SUCCESS, WORKING, NoticeBar
-from workbench.notices import Notice
-from workbench.release.checks import Check
-from workbench.release.export import export
+from workbench.gui.widgets.messages import MessageBar
+from workbench.gui.widgets.notices import NoticeBar, show_all_notices
+from workbench.notices import Fix, Notice, Severity
+from workbench.release.export import Exported
 from workbench.release.outcome import Outcome
 from workbench.shipped import sample_project
-from workbench.translation import _, listing, number
-
-_Button = QMessageBox.StandardButton
+from workbench.translation import _, number
 
 
 class MainWindow(QMainWindow):
-    def __init__(self) -> None:
+    def __init__(self, memory: Path | None = None) -> None:
+        """`memory` is the folder for recent files and recovery. With none, the window leaves no trace."""
         super().__init__()
         self.workspace: ReleaseWorkspace | None = None
         self.setWindowIcon(icon("account-group", Tone.AFTER))
         self.setAcceptDrops(True)
         self._folder = Path.cwd()
-        self._opening, self._exporting = JobRunner(self), JobRunner(self)
-
-        self.message = NoticeBar(closable=True)
+        self.message = MessageBar()
+        self.offer = NoticeBar()
         self.welcome = Welcome()
-        centre = QWidget()
+        self.commands = Commands(self)
+        self._opener, self._exporter = Opener(self, self.message), Exporter(self, self.message)
+        self._recent, self._recovery = RecentFiles(memory), Recovery(memory, self)
+        self._abandoned: Slot | None = None
+
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
+        centre = QWidget()
         layout = QVBoxLayout(centre)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
+        layout.addWidget(self.offer)
         layout.addWidget(self._pages, 1)
         # At the bottom, so that its coming and going never moves a slider from under the pointer.
         layout.addWidget(self.message)
         self.setCentralWidget(centre)
-        for jobs in (self._opening, self._exporting):
-            jobs.failed.connect(self.message.show_notice)
-            jobs.busy_changed.connect(self._follow)
-
-        self.commands = commands = Commands(self)
-        commands.open.triggered.connect(self._ask_open)
-        commands.open_sample.triggered.connect(lambda: self.open(sample_project()))
-        commands.save.triggered.connect(lambda: self._save())
-        commands.save_as.triggered.connect(lambda: self._save(ask=True))
-        commands.export.triggered.connect(self._ask_export)
-        commands.quit.triggered.connect(self.close)
-        commands.terms.triggered.connect(lambda: show_terms(self))
-        commands.about.triggered.connect(lambda: show_about(self))
-        self.welcome.open_file.clicked.connect(commands.open.trigger)
-        self.welcome.open_sample.clicked.connect(commands.open_sample.trigger)
+        self._connect()
+        self._list_recent()
+        self._offer_recovery()
         self._follow()
 
     def open(self, path: Path) -> None:
-        """What is open stays so until the new file has been read."""
-        self.message.show_notice(Notice(_("Reading {file}…").format(file=path.name)), WORKING)
-        self._opening.submit(partial(open_file, path), self._adopt)
+        # Asked first: saving may change the very file that is about to be read.
+        if not self._opener.jobs.busy and self._may_leave():
+            self._opener.open(path)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _local_file(event.mimeData()):
@@ -80,42 +76,87 @@ class MainWindow(QMainWindow):
         if path := _local_file(event.mimeData()):
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
-            self.open(path)
+            # Later, so that a question does not hold up the program that the file came from.
+            QTimer.singleShot(0, self, partial(self.open, path))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        event.setAccepted(self._may_abandon_export() and self._may_discard())
+        event.setAccepted(self._may_leave())
         if event.isAccepted():
             cancel_jobs(self)
+            self._recovery.forget()
+            if self._abandoned:
+                self._abandoned.leave()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow() and self.workspace:
+            self.workspace.live.refresh_if_files_changed()
+        super().changeEvent(event)
+
+    def _connect(self) -> None:
+        commands = self.commands
+        commands.open.triggered.connect(self._ask_open)
+        commands.open_sample.triggered.connect(lambda: self.open(sample_project()))
+        commands.forget_recent.triggered.connect(self._forget_recent)
+        commands.quit.triggered.connect(self.close)
+        commands.terms.triggered.connect(lambda: show_terms(self))
+        commands.about.triggered.connect(lambda: show_about(self))
+        for action, act in (
+            (commands.undo, lambda space: space.document.undo()),
+            (commands.redo, lambda space: space.document.redo()),
+            (commands.reread, lambda space: self._opener.reread(space.document)),
+            (commands.replace_data, lambda space: self._opener.replace_data(space.document)),
+            (commands.save, lambda space: saving.save(self, self.message, space.document, self._folder)),
+            (
+                commands.save_as,
+                lambda space: saving.save(self, self.message, space.document, self._folder, rename=True),
+            ),
+            (commands.export, lambda space: self._exporter.export(space.document, space.live, self._folder)),
+        ):
+            action.triggered.connect(lambda _checked=False, act=act: act(self.workspace))
+        self.welcome.open_file.clicked.connect(commands.open.trigger)
+        self.welcome.open_sample.clicked.connect(commands.open_sample.trigger)
+        self._opener.opened.connect(self._adopt)
+        self._opener.untagged.connect(self._suggest_roles)
+        self._opener.imported.connect(partial(show_all_notices, self, _("What the ARX project had")))
+        self._exporter.exported.connect(self._show_checks)
+        self._recovery.failed.connect(self.message.show_notice)
+        self.offer.fix_chosen.connect(self._answer_recovery)
+        for jobs in (self._opener.jobs, self._exporter.jobs):
+            jobs.busy_changed.connect(self._follow)
 
     def _ask_open(self) -> None:
-        filters = [_("Tables and projects (*.csv *.tsv *.txt *.toml)"), _("All files (*)")]
-        if path := ask_to_open(self, _("Open a table or a project"), self._folder, filters):
+        if path := self._opener.ask_path(self._folder):
             self.open(path)
 
-    def _adopt(self, opened: Opened) -> None:
-        self.message.hide()
-        if not self._may_discard():
-            return
+    def _suggest_roles(self) -> None:
+        if self.workspace:
+            self.workspace.columns.suggest.trigger()
+
+    def _may_leave(self) -> bool:
+        if self.workspace is None:
+            return True
+        document = self.workspace.document
+        return self._exporter.may_abandon() and saving.may_discard(self, self.message, document, self._folder)
+
+    def _adopt(self, work: Work) -> None:
         if self.workspace:
             cancel_jobs(self.workspace)
             self.workspace.setEnabled(False)
-            self.commands.undo.triggered.disconnect()
-            self.commands.redo.triggered.disconnect()
-        document = Document(opened)
+        document = Document(work)
         self.workspace = workspace = ReleaseWorkspace(document)
         # It appears with its first answer: no empty panels flash, and making and drawing it are two
         # short pauses instead of one long one.
         self._pages.addWidget(workspace)
         workspace.live.answered.connect(self._reveal)
         workspace.live.slow.connect(self._reveal)
-        if not document.is_sample and (source := opened.project or opened.settings.data):
-            self._folder = source.parent
         self.commands.set_workspace_menus([workspace.columns.menu, workspace.hierarchy.menu])
-        self.commands.undo.triggered.connect(document.undo)
-        self.commands.redo.triggered.connect(document.redo)
         for signal in (document.changed, document.saved, workspace.live.outdated, workspace.live.answered):
             signal.connect(self._follow)
-        document.changed.connect(self._dismiss_message)
+        document.changed.connect(self.message.dismiss)
+        document.superseded.connect(self._adopt)
+        document.saved.connect(self._remember)
+        self._recovery.watch(document)
+        self._remember()
         self._follow()
 
     def _reveal(self) -> None:
@@ -126,15 +167,25 @@ class MainWindow(QMainWindow):
         for earlier in self._pages.findChildren(ReleaseWorkspace):
             if earlier is not self.workspace:
                 earlier.deleteLater()
+                # Its rows are held in reference cycles, and should not linger in memory.
+                QTimer.singleShot(300, self, gc.collect)
 
     def _follow(self) -> None:
         commands, workspace = self.commands, self.workspace
+        # While a file is read, nothing may be started on the work that it is about to replace.
+        idle = not self._opener.jobs.busy
         document = workspace.document if workspace else None
-        commands.save.setEnabled(document is not None)
-        commands.save_as.setEnabled(document is not None)
-        commands.undo.setEnabled(document is not None and document.can_undo)
-        commands.redo.setEnabled(document is not None and document.can_redo)
-        commands.export.setEnabled(bool(workspace and workspace.live.outcome) and not self._exporting.busy)
+        self._pages.setEnabled(idle)
+        self.offer.setEnabled(idle)
+        self.menuBar().setEnabled(idle)
+        commands.open.setEnabled(idle)
+        for action in (commands.save, commands.save_as, commands.reread, commands.replace_data):
+            action.setEnabled(idle and document is not None)
+        commands.undo.setEnabled(idle and document is not None and document.can_undo)
+        commands.redo.setEnabled(idle and document is not None and document.can_redo)
+        commands.export.setEnabled(
+            idle and bool(workspace and workspace.live.outcome) and not self._exporter.jobs.busy
+        )
         product = _("Anonymization Workbench")
         self.setWindowTitle(f"{document.name}[*] — {product}" if document else product)
         if document:
@@ -147,79 +198,48 @@ class MainWindow(QMainWindow):
                 )
             )
 
-    def _dismiss_message(self) -> None:
-        if not (self._opening.busy or self._exporting.busy):
-            self.message.hide()
-
-    def _save(self, *, ask: bool = False) -> bool:
-        if self.workspace is None:
-            return False
-        document = self.workspace.document
-        path = document.project
-        if ask or path is None or document.is_sample:
-            suggested = self._folder / Path(document.name).with_suffix(".toml")
-            path = ask_to_save(self, _("Save the project"), suggested, _("Projects (*.toml)"))
-            if path is None:
-                return False
-        try:
-            document.save(path)
-        except WorkbenchError as error:
-            self.message.show_notice(error.notice())
-            return False
-        self.message.show_notice(Notice(_("Saved the project as {path}.").format(path=path)), SUCCESS)
-        return True
-
-    def _ask_export(self) -> None:
-        if self.workspace is None:
-            return
-        workspace, document = self.workspace, self.workspace.document
-        suggested = self._folder / f"{Path(document.table.origin.name).stem}-release.csv"
-        path = ask_to_save(self, _("Export the release"), suggested, _("CSV or TSV (*.csv *.tsv)"))
-        if path is None:
-            return
-        # Taken after the dialog, during which an edit or another file may have arrived.
-        if workspace is not self.workspace or (outcome := workspace.live.outcome) is None:
-            self.message.show_notice(
-                Notice(_("The release changed meanwhile, so nothing was written. Export again."))
-            )
-            return
-        self.message.show_notice(Notice(_("Writing {file} and checking it…").format(file=path.name)), WORKING)
-        protected = [document.project] if document.project else []
-        self._exporting.submit(
-            partial(export, outcome, path, protected), partial(self._exported, outcome, path)
-        )
-
-    def _exported(self, outcome: Outcome, path: Path, checks: list[Check]) -> None:
-        message = _(
-            "Exported {rows} rows to {path}. Read back, it meets {thresholds} (checked by {checkers})."
-        )
-        text = message.format(
-            rows=number(outcome.rows_out),
-            path=path,
-            thresholds=outcome.settings.privacy.describe(),
-            checkers=listing(sorted({check.checker for check in checks}, reverse=True)),
-        )
-        self.message.show_notice(Notice(text), SUCCESS)
+    def _show_checks(self, outcome: Outcome, exported: Exported) -> None:
         if self.workspace and self.workspace.live.outcome is outcome:
-            self.workspace.tabs.show_export(outcome, checks)
+            self.workspace.tabs.show_export(outcome, exported.checks)
 
-    def _may_discard(self) -> bool:
-        if self.workspace is None or not self.workspace.document.modified:
-            return True
-        question = _("Save your work on {file} as a project?").format(file=self.workspace.document.name)
-        choice = self._ask(question, _Button.Save | _Button.Discard | _Button.Cancel)
-        return choice == _Button.Discard or (choice == _Button.Save and self._save())
+    def _remember(self) -> None:
+        document = self.workspace.document if self.workspace else None
+        if document and not document.is_sample and (path := document.project or document.settings.data):
+            self._folder = path.parent
+            self._recent.add(path)
+            self._list_recent()
 
-    def _may_abandon_export(self) -> bool:
-        question = _("An export is still being checked. Quit without it?")
-        return not self._exporting.busy or self._ask(question, _Button.Yes | _Button.No) == _Button.Yes
+    def _forget_recent(self) -> None:
+        self._recent.clear()
+        self._list_recent()
 
-    def _ask(self, question: str, buttons: QMessageBox.StandardButton) -> int:
-        box = QMessageBox(QMessageBox.Icon.Question, _("Anonymization Workbench"), question, buttons, self)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        choice = box.exec()
-        box.deleteLater()
-        return choice
+    def _list_recent(self) -> None:
+        self.commands.set_recent(self._recent.paths(), self.open)
+        self.welcome.set_recent(self._recent.paths(), self.open)
+
+    def _offer_recovery(self) -> None:
+        self._abandoned = self._recovery.abandoned()
+        self.offer.hide()
+        if self._abandoned:
+            message = _("The workbench stopped before your work on {file} was saved.")
+            choices = Fix(_("Recover it"), "recover", True), Fix(_("Discard it"), "recover", False)
+            self.offer.show_notice(
+                Notice(message.format(file=self._abandoned.about()[0]), Severity.WARNING, choices)
+            )
+
+    def _answer_recovery(self, choice: Fix) -> None:
+        if (slot := self._abandoned) is None:
+            return
+
+        def recovered() -> None:
+            self._recovery.inherit(slot)
+            self._offer_recovery()
+
+        if not choice.value:
+            slot.remove()
+            self._offer_recovery()
+        elif self._may_leave():
+            self._opener.open_project(slot.work, slot.about()[1], recovered)
 
 
 def _local_file(payload: QMimeData) -> Path | None:

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from workbench.cancellation import NEVER, Cancellation
 from workbench.errors import InputError, unreadable
-from workbench.project import FORMAT
+from workbench.project import FORMAT, reserved
 from workbench.project.paths import path_from
 from workbench.project.rules import read_rule
 from workbench.project.section import Section
 from workbench.settings.columns import Action, ColumnSettings, Role
 from workbench.settings.privacy import Privacy
+from workbench.settings.snapshot import Snapshot
 from workbench.settings.study import Method, PseudonymFiles, Settings
 from workbench.tables.detection import Reading
 from workbench.tables.notation import DateOrder, DecimalMark, ValueType
@@ -23,8 +24,10 @@ from workbench.translation import _
 
 _THRESHOLDS = ("k", "l", "t", "max_suppression_percent")
 _COLUMN_KEYS = ("role", "action", "hierarchy", "type", "missing", "merge_spellings", "decimal", "date_order")
-# For publishing with differential privacy. No release depends on them; saving keeps them.
-_PUBLIC_DOMAIN_KEYS = ("bounds", "categories")
+
+
+class DataMoved(InputError):
+    """The project is sound, but its data is not where it says."""
 
 
 def is_project(path: Path) -> bool:
@@ -35,11 +38,11 @@ def load_project(path: Path) -> Settings:
     top = _parse(path)
     folder = path.resolve().parent
     _check_format(top, path)
-    with top.reading(("format", "data", "columns", "privacy", "search", "pseudonyms", "dp")):
+    with top.reading(("format", "data", "columns", "privacy", "search", "pseudonyms", "seen", "dp")):
         data, columns, privacy, search = map(top.section, ("data", "columns", "privacy", "search"))
         pseudonyms = top.section("pseudonyms")
-        with top.section("dp").reading(("budget", "max_rows_per_person")):
-            pass
+        reserved.check_budget(top.section("dp"))
+        seen = _snapshot(top.section("seen"))
 
     with data.reading(("path", *vars(ReadOptions()), "person")):
         data.only("person", None)
@@ -68,19 +71,26 @@ def load_project(path: Path) -> Settings:
         thresholds = Privacy(**{key: privacy.entries[key] for key in _THRESHOLDS if key in privacy.entries})
     with search.reading(("method",)):
         method = search.choice("method", Method) or Method.OPTIMAL
-    return Settings(source, options, chosen, thresholds, method, secrets)
+    return Settings(source, options, chosen, thresholds, method, secrets, seen)
 
 
 def read_data(settings: Settings, project: Path, cancel: Cancellation = NEVER) -> Table:
     if settings.data is None:
-        message = _('{file} names no data. Add path = "…" under [data].')
-    elif not os.path.lexists(settings.data):
+        raise DataMoved(_('{file} names no data. Add path = "…" under [data].').format(file=project.name))
+    if not os.path.lexists(settings.data):
         message = _(
-            "{file} names the data file {data}, which does not exist. Put it back, or correct the path."
+            "{file} names the data file {data}, which does not exist. Correct the path, or use --data."
         )
-    else:
-        return read_table(settings.data, settings.read_options, cancel)
-    raise InputError(message.format(file=project.name, data=settings.data))
+        raise DataMoved(message.format(file=project.name, data=settings.data))
+    return read_table(settings.data, settings.read_options, cancel)
+
+
+def options_for(settings: Settings, other: Path) -> ReadOptions:
+    """The project's way of reading carries over to another extract, unless that is another kind of file."""
+    options = settings.read_options
+    if settings.data is None or settings.data.suffix.lower() == other.suffix.lower():
+        return options
+    return ReadOptions(decimal=options.decimal, date_order=options.date_order)
 
 
 def _parse(path: Path) -> Section:
@@ -115,7 +125,8 @@ def _check_format(top: Section, path: Path) -> None:
 
 
 def _column(section: Section, folder: Path) -> ColumnSettings:
-    with section.reading(_COLUMN_KEYS + _PUBLIC_DOMAIN_KEYS):
+    with section.reading(_COLUMN_KEYS + reserved.COLUMN_KEYS):
+        reserved.check_public_domain(section)
         missing = section.items("missing", (str, int, float), _("a list of values"))
         reading = Reading(
             section.choice("type", ValueType),
@@ -130,3 +141,21 @@ def _column(section: Section, folder: Path) -> ColumnSettings:
             read_rule(section.section("hierarchy"), folder),
             section.choice("action", Action) or Action.DROP,
         )
+
+
+def _snapshot(section: Section) -> Snapshot | None:
+    if not section.entries:
+        return None
+    with section.reading(("rows", "columns")):
+        distinct, categories = {}, {}
+        for entry in section.get("columns", list) or ():
+            match entry:
+                case [str(name), int(count)]:
+                    distinct[name] = count
+                case [str(name), int(count), str(digests)]:
+                    distinct[name], categories[name] = count, frozenset(digests.split())
+                case _damaged:
+                    raise InputError(
+                        _("this record of the data is damaged. Delete it; saving writes it anew.")
+                    )
+        return Snapshot(section.get("rows", int) or 0, distinct, categories)

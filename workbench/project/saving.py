@@ -9,28 +9,72 @@ from typing import Any
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import Table as TomlTable
 
 from workbench.atomic import replacing
+from workbench.errors import InputError
+from workbench.notices import Notice, Severity
 from workbench.project import FORMAT
+from workbench.project.long_trees import LongTrees
 from workbench.project.paths import path_to
 from workbench.project.rules import write_rule
 from workbench.settings.columns import Action, ColumnSettings
+from workbench.settings.snapshot import Snapshot
 from workbench.settings.study import Settings
+from workbench.tables.table import Table
 from workbench.tables.tidying import tidy_name
+from workbench.translation import _
 
 # A default that the user wrote out may stay.
 _DEFAULTS: dict[str, object] = {"action": "drop", "merge_spellings": True, "missing": []}
 
 
-def save_project(settings: Settings, path: Path, previous: Path | None = None) -> None:
-    text = _revised(_template(previous), settings, path.resolve().parent)
-    with replacing(path, settings.files()) as draft:
-        draft.write_text(text, encoding="utf-8", newline="")
+def save_project(
+    settings: Settings,
+    path: Path,
+    previous: Path | None = None,
+    *,
+    table: Table | None = None,
+    comments: Mapping[str, str] | None = None,
+) -> list[Notice]:
+    """`table` is the data, whose looks are recorded. `comments` go beside the named columns' headings."""
+    _refuse_newer(path)
+    if table is not None:
+        settings = settings.having_seen(table)
+    trees, folder = LongTrees(), path.resolve().parent
+    template = _template(previous, trees)
+    plain = tomllib.loads(template)
+    _apply(settings, plain, folder, trees)
+    text, notices = tomlkit.dumps(plain), []
+    if revised := _revised(template, settings, folder, trees, comments or {}, expected=text):
+        text = revised
+    elif "#" in template:
+        message = _(
+            "{file} was laid out in a way that could not be edited in place, so its comments are lost."
+        )
+        notices.append(Notice(message.format(file=path.name), Severity.WARNING))
+    secrets = [file for file in vars(settings.pseudonyms).values() if file]
+    with replacing(path, [*settings.files(), *secrets]) as draft:
+        draft.write_text(trees.restored_in(text), encoding="utf-8", newline="")
+    return notices
 
 
-def _template(previous: Path | None) -> str:
+def _refuse_newer(path: Path) -> None:
+    with suppress(OSError, ValueError), path.open(encoding="utf-8-sig") as file:
+        for line in iter(lambda: file.readline(1000), ""):
+            if line.lstrip().startswith("["):
+                return
+            version = tomllib.loads(line).get("format")
+            if isinstance(version, int) and version > FORMAT:
+                message = _(
+                    "{file} was saved by a newer workbench, and is left as it is. Choose another name."
+                )
+                raise InputError(message.format(file=path.name))
+
+
+def _template(previous: Path | None, trees: LongTrees) -> str:
     try:
-        text = previous.read_text(encoding="utf-8-sig") if previous else ""
+        text = trees.hidden_in(previous.read_text(encoding="utf-8-sig")) if previous else ""
         tomllib.loads(text)
     except (OSError, ValueError):
         # The settings matter more than the comments of a file that has gone bad since it was opened.
@@ -38,21 +82,28 @@ def _template(previous: Path | None) -> str:
     return text
 
 
-def _revised(template: str, settings: Settings, folder: Path) -> str:
-    plain = tomllib.loads(template)
-    _apply(settings, plain, folder)
-    fresh = tomlkit.dumps(plain)
+def _revised(
+    template: str,
+    settings: Settings,
+    folder: Path,
+    trees: LongTrees,
+    comments: Mapping[str, str],
+    expected: str,
+) -> str | None:
     # tomlkit can misplace keys among dotted or scattered tables. Then the comments go, never a setting.
     with suppress(LookupError, ValueError, TOMLKitError):
-        document = tomlkit.parse(template)
-        _apply(settings, document, folder)
+        document: Any = tomlkit.parse(template)
+        _apply(settings, document, folder, trees)
+        for name, comment in comments.items():
+            if isinstance(heading := document["columns"].get(name), TomlTable):
+                heading.comment("".join(c if c.isprintable() else " " for c in comment))
         text = tomlkit.dumps(document)
-        if tomllib.loads(text) == tomllib.loads(fresh):
+        if tomllib.loads(text) == tomllib.loads(expected):
             return text
-    return fresh
+    return None
 
 
-def _apply(settings: Settings, document: MutableMapping[str, Any], folder: Path) -> None:
+def _apply(settings: Settings, document: MutableMapping[str, Any], folder: Path, trees: LongTrees) -> None:
     document["format"] = FORMAT
     source = path_to(folder, settings.data) if settings.data else None
     _update(document, "data", {"path": source, **vars(settings.read_options)})
@@ -60,15 +111,20 @@ def _apply(settings: Settings, document: MutableMapping[str, Any], folder: Path)
     # A name keeps the spelling that it has in the file, or the column would be there twice.
     written = {tidy_name(name): name for name in columns}
     for name in dict.fromkeys([*written, *settings.columns]):
-        _update(document["columns"], written.get(name, name), _column_entries(settings.column(name), folder))
+        entries = _column_entries(settings.column(name), folder, trees)
+        _update(document["columns"], written.get(name, name), entries)
     _update(document, "privacy", vars(settings.privacy))
     _update(document, "search", {"method": settings.method})
     secrets = {name: path and path_to(folder, path) for name, path in vars(settings.pseudonyms).items()}
     _update(document, "pseudonyms", secrets)
+    if settings.seen:
+        _update(document, "seen", _snapshot_entries(settings.seen))
 
 
-def _column_entries(column: ColumnSettings, folder: Path) -> dict[str, Any]:
-    reading = column.reading
+def _column_entries(column: ColumnSettings, folder: Path, trees: LongTrees) -> dict[str, Any]:
+    reading, rule = column.reading, write_rule(column.hierarchy, folder)
+    if rule and "tree" in rule:
+        rule["tree"] = trees.shortened(rule["tree"])
     return {
         "role": column.role,
         "action": None if column.action is Action.DROP else column.action,
@@ -77,8 +133,16 @@ def _column_entries(column: ColumnSettings, folder: Path) -> dict[str, Any]:
         "date_order": reading.date_order,
         "missing": list(reading.missing) or None,
         "merge_spellings": None if reading.merge_spellings else False,
-        "hierarchy": write_rule(column.hierarchy, folder),
+        "hierarchy": rule,
     }
+
+
+def _snapshot_entries(seen: Snapshot) -> dict[str, Any]:
+    columns = [
+        [name, count, " ".join(sorted(seen.categories[name]))] if name in seen.categories else [name, count]
+        for name, count in seen.distinct.items()
+    ]
+    return {"rows": seen.rows, "columns": columns}
 
 
 def _update(parent: MutableMapping[str, Any], name: str, entries: Mapping[str, Any]) -> None:
@@ -104,7 +168,11 @@ def _item(value: Any) -> Any:
     if isinstance(value, dict):
         inline = tomlkit.inline_table()
         for key, entry in value.items():
-            # A branch a line, so that an edit to a tree is a small diff.
-            inline[key] = tomlkit.item(list(entry)).multiline(True) if key == "tree" else entry
+            inline[key] = _item(entry)
         return inline
+    if isinstance(value, list) and value and isinstance(value[0], list):
+        # A row a line, so that an edit to a tree is a small diff.
+        rows = tomlkit.array().multiline(True)
+        rows.extend(value)
+        return rows
     return value

@@ -33,7 +33,7 @@ class Anonymizer:
     def __init__(self, table: Table) -> None:
         self.table = table
         self._latest: dict[Hashable, tuple[object, Any]] = {}
-        self._making = threading.RLock()
+        self._making: dict[Hashable, threading.Lock] = {}
         self._searching = threading.Lock()
 
     def column(self, settings: Settings, name: str) -> TypedColumn:
@@ -58,9 +58,17 @@ class Anonymizer:
         columns = self._columns(settings, Role.QUASI) + self._columns(settings, Role.SENSITIVE)
         return [
             *self.table.notices,
+            *self.changes(settings),
             *(notice for column in columns for notice in column.notices),
             *untagged_notice(settings, self.table),
         ]
+
+    def changes(self, settings: Settings) -> list[Notice]:
+        """What is new in the data since the project was saved."""
+        seen, released = settings.seen, settings.released()
+        if seen is None:
+            return []
+        return self._reuse("changes", (seen, released), lambda: list(seen.changes(self.table, released)))
 
     def release(self, settings: Settings, cancel: Cancellation = NEVER) -> Outcome:
         quasi = self._checked_quasi(settings)
@@ -84,12 +92,7 @@ class Anonymizer:
         return replace(outcome, notices=(*comparison, *caveats(outcome), *self.notices(settings)))
 
     def _search(self, method: Method, problem: Problem, cancel: Cancellation) -> Recoding:
-        # Not through `_reuse`, whose lock would hold up the other threads for a whole search.
-        asked, recoding = self._latest.get(method, (None, None))
-        if asked != problem:
-            recoding = search(method, problem, cancel)
-            self._latest[method] = problem, recoding
-        return cast(Recoding, recoding)
+        return self._reuse(method, problem, lambda: search(method, problem, cancel))
 
     def _what_the_optimum_gains(
         self, outcome: Outcome, problem: Problem, cancel: Cancellation
@@ -107,7 +110,9 @@ class Anonymizer:
 
     def _checked_quasi(self, settings: Settings) -> list[str]:
         names = self.table.names
-        for name in sorted(settings.columns.keys() - set(names)):
+        # A column that the data once had is gone, which `changes` tells. Any other is likely a typo.
+        once_there = settings.seen.distinct if settings.seen else ()
+        for name in sorted(settings.columns.keys() - {*names, *once_there}):
             if settings.column(name).role is not None:
                 message = _("The project names a column {name}, which {file} does not have.")
                 problem = message.format(name=quoted(name), file=self.table.origin.name)
@@ -126,10 +131,15 @@ class Anonymizer:
         return [self.column(settings, name) for name in settings.having(role, self.table.names)]
 
     def _reuse(self, slot: Hashable, inputs: object, make: Callable[[], Made]) -> Made:
-        with self._making:
+        # A lock a slot: two threads never make the same thing twice, nor wait on each other's columns.
+        with self._making.setdefault(slot, threading.Lock()):
             if slot not in self._latest or self._latest[slot][0] != inputs:
                 self._latest[slot] = inputs, make()
             return cast(Made, self._latest[slot][1])
+
+
+def file_stamps(settings: Settings) -> list[tuple[int, int] | None]:
+    return [_stamp(path) for column in settings.columns.values() for path in column.hierarchy.files()]
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.arrays import Flags
+from workbench.arrays import Flags, totals
 from workbench.errors import InputError
 from workbench.hierarchy.levels import TOP
 from workbench.notices import Notice, Severity
@@ -63,6 +63,13 @@ def audit_table(table: Table, quasi: Sequence[str], sensitive: Sequence[str]) ->
         *(notice for column in (*known, *secret) for notice in column.notices),
         *_starred_findings(classes.only(starred)),
     ]
+    written = totals(*class_of_row([table.column(column.name) for column in known]))
+    if written.min() < classes.sizes.min():
+        message = _(
+            "As the file writes them, these columns give k = {k}: the figures count different spellings "
+            "as one value. If they are different values, or a reader could match them, that is its k."
+        )
+        notices.append(Notice(message.format(k=number(int(written.min()))), Severity.WARNING))
     if unexamined := [name for name in table.names if name not in (*quasi, *sensitive)]:
         message = _("Not examined: {names}. These columns may identify people whatever the figures say.")
         notices.append(Notice(message.format(names=listing(map(quoted, unexamined))), Severity.WARNING))

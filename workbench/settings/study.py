@@ -10,7 +10,9 @@ from workbench.errors import InputError, suggestion
 from workbench.notices import Fix
 from workbench.settings.columns import ColumnSettings, Role
 from workbench.settings.privacy import Privacy
+from workbench.settings.snapshot import Snapshot
 from workbench.tables.options import ReadOptions
+from workbench.tables.table import Table
 from workbench.translation import _, quoted
 
 Choice = TypeVar("Choice", bound=StrEnum)
@@ -39,12 +41,27 @@ class Settings:
     privacy: Privacy = field(default_factory=Privacy)
     method: Method = Method.OPTIMAL
     pseudonyms: PseudonymFiles = field(default_factory=PseudonymFiles)
+    # Not something that the user chose, so it never makes two settings differ.
+    seen: Snapshot | None = field(default=None, compare=False)
 
     def column(self, name: str) -> ColumnSettings:
         return self.columns.get(name, _UNTAGGED)
 
     def having(self, role: Role | None, names: Iterable[str]) -> list[str]:
         return [name for name in names if self.column(name).role is role]
+
+    def released(self) -> set[str]:
+        """The columns whose own values a release shows, exact or generalised."""
+        return {name for name, column in self.columns.items() if column.role not in (None, Role.IDENTIFIER)}
+
+    def having_seen(self, table: Table) -> "Settings":
+        seen = Snapshot.of(table, self.released())
+        # A column that has left the data stays on record while it has settings, or it would pass for a typo.
+        earlier = self.seen.distinct if self.seen else {}
+        gone = {
+            name: n for name, n in earlier.items() if name not in seen.distinct and self.column(name).role
+        }
+        return replace(self, seen=replace(seen, distinct={**seen.distinct, **gone}))
 
     def with_columns(self, names: Iterable[str], **changes: Any) -> "Settings":
         columns = {**self.columns, **{name: replace(self.column(name), **changes) for name in names}}

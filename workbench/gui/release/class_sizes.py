@@ -12,7 +12,7 @@ from workbench.gui.theme import Tone
 from workbench.gui.widgets.card import Card
 from workbench.gui.widgets.text import Label, Line, tooltip
 from workbench.release.comparison import Comparison
-from workbench.translation import _, number, percent
+from workbench.translation import _, ngettext, number, percent
 
 
 class ClassSizesCard(Card):
@@ -40,11 +40,12 @@ class ClassSizesCard(Card):
         self.body.addWidget(self.before)
         self.body.addWidget(self.after)
 
-    def show_comparison(self, comparison: Comparison | None) -> None:
+    def show_comparison(self, comparison: Comparison) -> None:
         self.comparison = comparison
-        if comparison is None:
-            self.pages.show_hint(_("Tag a column as a quasi-identifier to see which rows look alike."))
-            return
+        self._draw(comparison)
+        self.pages.show_content()
+
+    def _draw(self, comparison: Comparison) -> None:
         starts = comparison.band_starts
         before, after = comparison.rows_before, comparison.rows_after or [0] * len(starts)
         tallest = max(*before, *after)
@@ -66,8 +67,8 @@ class ClassSizesCard(Card):
         self.marker.label.setFormat(f"k = {number(comparison.k)}")
 
         self.before.setText(
-            _("Before: {classes} classes, {share} of rows under k").format(
-                classes=number(comparison.classes_before),
+            _("Before: {classes}, {share} of rows under k").format(
+                classes=_classes(comparison.classes_before),
                 share=percent(comparison.rows_under_k / sum(before), 0),
             )
         )
@@ -75,13 +76,12 @@ class ClassSizesCard(Card):
             self.after.setText(_("After: no release at these settings"))
         else:
             self.after.setText(
-                _("After: {classes} classes, none under k").format(classes=number(comparison.classes_after))
+                _("After: {classes}, none under k").format(classes=_classes(comparison.classes_after))
             )
-        self.pages.show_content()
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange and vars(self).get("comparison"):
-            self.show_comparison(self.comparison)
+        if event.type() == QEvent.Type.PaletteChange and (shown := vars(self).get("comparison")):
+            self._draw(shown)
 
     def _choose(self, point: QPointF) -> None:
         band = math.floor(point.x())
@@ -94,6 +94,10 @@ class ClassSizesCard(Card):
         if before or after:
             released = bool(after) and (point.x() - band >= 0.5 or not before)
             self.band_chosen.emit(released, *[*self.comparison.band_starts, 0][band : band + 2])
+
+
+def _classes(count: int) -> str:
+    return ngettext("{count} class", "{count} classes", count).format(count=number(count))
 
 
 def _short(size: int) -> str:

@@ -4,14 +4,13 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QEvent, QPoint, Qt, Signal
-from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QMouseEvent
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QHeaderView,
     QMenu,
     QSizePolicy,
     QToolButton,
-    QTreeWidget,
     QTreeWidgetItem,
 )
 
@@ -19,52 +18,21 @@ from workbench.cancellation import Cancellation
 from workbench.gui import glossary
 from workbench.gui.document import Document
 from workbench.gui.jobs import JobRunner
+from workbench.gui.release.profiles import ProfilesDialog
+from workbench.gui.release.pseudonyms import PseudonymsDialog
+from workbench.gui.release.roles import ROLE_KEYS, role_icons
+from workbench.gui.release.tagging import Tagger
 from workbench.gui.release.values_dialog import ValuesDialog
-from workbench.gui.theme import Tone, icon
 from workbench.gui.widgets.card import Card
+from workbench.gui.widgets.menu_list import OPENS_A_MENU, MenuList
 from workbench.gui.widgets.text import Line, tooltip
-from workbench.settings.columns import ColumnSettings, Role
+from workbench.settings.columns import Action, ColumnSettings, Role
 from workbench.tables.detection import Reading, detect_type
 from workbench.tables.notation import ValueType
 from workbench.tables.table import Column
 from workbench.translation import _, number
 
 NAME, ROLE, TYPE = range(3)
-
-_ROLE_LOOKS: dict[Role | None, tuple[str, Tone]] = {
-    Role.IDENTIFIER: ("card-account-details-outline", Tone.ERROR),
-    Role.QUASI: ("puzzle-outline", Tone.AFTER),
-    Role.SENSITIVE: ("lock-outline", Tone.GAUSSIAN),
-    Role.INSENSITIVE: ("eye-outline", Tone.GOOD),
-    None: ("minus-circle-outline", Tone.QUIET),
-}
-_TYPE_NAMES = {ValueType.TEXT: _("Text"), ValueType.NUMBER: _("Number"), ValueType.DATE: _("Date")}
-_OPENS_A_MENU = " ▾"
-
-
-class _ColumnList(QTreeWidget):
-    # The list's column whose menu is wanted, and where on the screen.
-    menu_wanted = Signal(int, QPoint)
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        index = self.indexAt(event.position().toPoint())
-        plain = event.button() is Qt.MouseButton.LeftButton and not event.modifiers()
-        if not (plain and index.column() in (ROLE, TYPE)):
-            super().mousePressEvent(event)
-            return
-        # A click on one of several selected rows is for them all.
-        if not self.selectionModel().isSelected(index):
-            self.setCurrentIndex(index.siblingAtColumn(NAME))
-        self.menu_wanted.emit(
-            index.column(), self.viewport().mapToGlobal(self.visualRect(index).bottomLeft())
-        )
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            cell = self.visualRect(self.currentIndex().siblingAtColumn(ROLE))
-            self.menu_wanted.emit(ROLE, self.viewport().mapToGlobal(cell.bottomLeft()))
-        else:
-            super().keyPressEvent(event)
 
 
 class ColumnsCard(Card):
@@ -76,26 +44,22 @@ class ColumnsCard(Card):
         self._shown: dict[str, ColumnSettings] = {}
         self._typed: dict[str, Reading] = {}
         self._jobs = JobRunner(self)
+        self._tagger = Tagger(document, self)
         self.count = Line(quiet=True)
-        self.count.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.header.addWidget(self.count, 3)
+        self.count.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.header.addWidget(self.count, 2)
 
-        self.list = _ColumnList()
-        self.list.setRootIsDecorated(False)
-        self.list.setUniformRowHeights(True)
-        self.list.setAllColumnsShowFocus(True)
-        self.list.setAccessibleName(_("Columns"))
-        self.list.setHeaderLabels([_("Name"), _("Role"), _("Type")])
-        self.list.setFrameShape(QTreeWidget.Shape.NoFrame)
-        self.list.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
+        self.list = MenuList(_("Columns"), [_("Name"), _("Role"), _("Type")], [ROLE, TYPE])
+        self.list.setFrameShape(MenuList.Shape.NoFrame)
         header, measure = self.list.header(), self.fontMetrics().horizontalAdvance
         header.setStretchLastSection(False)
-        header.setSectionsMovable(False)
         header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
         header.resizeSection(
-            ROLE, max(measure(name + _OPENS_A_MENU) for name in glossary.ROLE_NAMES.values()) + 34
+            ROLE, max(measure(name + OPENS_A_MENU) for name in glossary.ROLE_NAMES.values()) + 34
         )
-        header.resizeSection(TYPE, max(measure(name + _OPENS_A_MENU) for name in _TYPE_NAMES.values()) + 12)
+        header.resizeSection(
+            TYPE, max(measure(name + OPENS_A_MENU) for name in glossary.TYPE_NAMES.values()) + 12
+        )
         self.items = {name: QTreeWidgetItem(self.list, [name]) for name in document.table.names}
         for column in document.table.columns:
             about = _("{name}\nDifferent values: {count}").format(
@@ -105,11 +69,10 @@ class ColumnsCard(Card):
         self.body.addWidget(self.list, 1)
 
         self.menu = self._make_menu()
+        suggest = QToolButton()
+        suggest.setDefaultAction(self.suggest)
+        self.header.addWidget(suggest)
         self.list.menu_wanted.connect(self._pop_up)
-        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.list.customContextMenuRequested.connect(
-            lambda at: self._pop_up(ROLE, self.list.viewport().mapToGlobal(at))
-        )
         self.list.currentItemChanged.connect(lambda item: self.current_changed.emit(item.text(NAME)))
         self.body.addLayout(self._make_buttons())
         document.changed.connect(self._follow)
@@ -126,17 +89,27 @@ class ColumnsCard(Card):
     def _make_menu(self) -> QMenu:
         menu = QMenu(_("&Column"), self, toolTipsVisible=True)
         self.role_actions: dict[Role | None, QAction] = {}
-        for digit, role in zip("12340", (*Role, None), strict=True):
-            action = menu.addAction(icon(*_ROLE_LOOKS[role]), glossary.ROLE_NAMES[role])
-            action.setShortcut(QKeySequence(f"Ctrl+{digit}"))
+        icons = role_icons()
+        for role, keys in ROLE_KEYS.items():
+            action = menu.addAction(icons[role], glossary.ROLE_NAMES[role])
+            action.setShortcut(keys)
             action.setToolTip(tooltip(glossary.ROLES[role]))
             action.triggered.connect(partial(self._set_role, role))
             self.role_actions[role] = action
+        self.pseudonyms = menu.addAction(icons[Role.IDENTIFIER], _("&Pseudonym…"))
+        self.pseudonyms.setToolTip(tooltip(glossary.PSEUDONYM))
+        self.pseudonyms.triggered.connect(self._ask_pseudonyms)
         menu.addSeparator()
+        self.suggest = menu.addAction(_("Profiles and &suggested roles…"))
+        self.suggest.setIconText(_("Suggest…"))
+        self.suggest.setShortcut("Ctrl+R")
+        self.suggest.triggered.connect(self._suggest)
         self._type_menu = menu.addMenu(_("&Type"))
+        self._type_menu.aboutToShow.connect(self._mark_type)
         self.type_actions: dict[ValueType | None, QAction] = {}
-        for kind, name in (*_TYPE_NAMES.items(), (None, _("As detected"))):
+        for kind, name in (*glossary.TYPE_NAMES.items(), (None, _("As detected"))):
             self.type_actions[kind] = self._type_menu.addAction(name)
+            self.type_actions[kind].setCheckable(True)
             self.type_actions[kind].triggered.connect(partial(self._set_type, kind))
         self.values_action = menu.addAction(_("&Missing values and spellings…"))
         self.values_action.triggered.connect(self._edit_values)
@@ -164,7 +137,21 @@ class ColumnsCard(Card):
         return [name for name, item in self.items.items() if item.isSelected()]
 
     def _set_role(self, role: Role | None) -> None:
-        self._document.change(self._document.settings.with_columns(self._selected(), role=role))
+        self._tagger.tag(dict.fromkeys(self._selected(), role), action=Action.DROP)
+
+    def _suggest(self) -> None:
+        dialog = ProfilesDialog(self.window(), self._document)
+        dialog.confirmed.connect(self._tagger.tag)
+        dialog.open()
+
+    def _ask_pseudonyms(self) -> None:
+        if names := self._selected():
+            PseudonymsDialog(self, self._document, names).open()
+
+    def _mark_type(self) -> None:
+        stated = {self._document.settings.column(name).reading.type for name in self._selected()}
+        for kind, action in self.type_actions.items():
+            action.setChecked(stated == {kind})
 
     def _set_type(self, kind: ValueType | None) -> None:
         settings = self._document.settings
@@ -183,13 +170,15 @@ class ColumnsCard(Card):
         changed = [name for name in self.items if self._shown.get(name) != settings.column(name)]
         if not changed:
             return
-        icons = {role: icon(*look) for role, look in _ROLE_LOOKS.items()}
+        icons = role_icons()
         for name in changed:
             column = self._shown[name] = settings.column(name)
-            self.items[name].setText(ROLE, glossary.ROLE_NAMES[column.role] + _OPENS_A_MENU)
+            role = _("Pseudonym") if column.pseudonymised else glossary.ROLE_NAMES[column.role]
+            meaning = glossary.PSEUDONYM if column.pseudonymised else glossary.ROLES[column.role]
+            self.items[name].setText(ROLE, role + OPENS_A_MENU)
             self.items[name].setIcon(ROLE, icons[column.role])
-            self.items[name].setToolTip(ROLE, tooltip(glossary.ROLES[column.role]))
-        released = sum(column.role not in (None, Role.IDENTIFIER) for column in self._shown.values())
+            self.items[name].setToolTip(ROLE, tooltip(meaning))
+        released = sum(column.released for column in self._shown.values())
         self.count.setText(
             _("{released} of {all} released").format(released=number(released), all=number(len(self.items)))
         )
@@ -203,7 +192,7 @@ class ColumnsCard(Card):
     def _show_types(self, types: list[tuple[str, Reading, ValueType]]) -> None:
         for name, reading, kind in types:
             self._typed[name] = reading
-            self.items[name].setText(TYPE, _TYPE_NAMES[kind] + _OPENS_A_MENU)
+            self.items[name].setText(TYPE, glossary.TYPE_NAMES[kind] + OPENS_A_MENU)
             origin = _("Chosen by you.") if reading.type else _("Detected from the values.")
             advice = _("Codes written as numbers should be text, or t takes them for quantities.")
             self.items[name].setToolTip(TYPE, tooltip(f"{origin} {advice}"))

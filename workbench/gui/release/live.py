@@ -11,7 +11,7 @@ from workbench.errors import WorkbenchError
 from workbench.gui.document import Document
 from workbench.gui.jobs import JobRunner
 from workbench.notices import Notice
-from workbench.release.anonymizer import Anonymizer
+from workbench.release.anonymizer import Anonymizer, file_stamps
 from workbench.release.class_list import weakest_first
 from workbench.release.comparison import Comparison, compare
 from workbench.release.outcome import Outcome
@@ -79,6 +79,7 @@ class LiveRelease(QObject):
         self.current: Answer | None = None
         self._document = document
         self._unknown: frozenset[str] = frozenset()
+        self._stamps: object = None
         self._jobs = JobRunner(self, _GRACE_SECONDS)
         self._jobs.failed.connect(self._failed)
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MILLISECONDS)
@@ -94,8 +95,13 @@ class LiveRelease(QObject):
         self._unknown = names
         self.refresh()
 
+    def refresh_if_files_changed(self) -> None:
+        """A hierarchy file may have been mended in another program."""
+        if self._stamps != file_stamps(self._document.settings):
+            self.refresh()
+
     def refresh(self) -> None:
-        self.current = None
+        self.current, self._stamps = None, file_stamps(self._document.settings)
         if not self._patience.isActive():
             self._patience.start()
         work = partial(answer, self._document.anonymizer, self._document.settings, self._unknown)

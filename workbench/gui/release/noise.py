@@ -65,7 +65,7 @@ class NoiseCard(Card):
         keys = legend(
             (Swatch(Tone.LAPLACE), self.laplace), (Swatch(Tone.GAUSSIAN, outline=True), self.gaussian)
         )
-        keys.addWidget(Line(_(" 19 times in 20"), quiet=True), 1)
+        keys.addWidget(Line(_(" (95 %)"), quiet=True), 1)
         limits = SMALLEST_EPSILON, LARGEST_EPSILON
         self.epsilon = SliderBox("ε", glossary.EPSILON, _EPSILON_STOPS, limits, start=1, one_row=True)
         self.epsilon.edited.connect(self._simulate)
@@ -140,7 +140,7 @@ class NoiseCard(Card):
         reach = 20 * 3.0 ** math.ceil(math.log((edges[-1] - true) / 20, 3))
         self.plot.set_extent(true - reach, true + reach, max(laplace.max(), gaussian.max()))
         step = round_step(reach / 2.5)
-        ticks = range(math.ceil((true - 0.9 * reach) / step) * step, math.floor(true + 0.9 * reach) + 1, step)
+        ticks = range(math.ceil((true - 0.8 * reach) / step) * step, math.floor(true + 0.8 * reach) + 1, step)
         self.plot.set_ticks([(tick, number(tick)) for tick in ticks])
         self.marker.setValue(true)
         self.marker.label.setFormat(_("true: {count}").format(count=number(true)))

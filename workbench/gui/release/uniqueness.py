@@ -22,7 +22,7 @@ from workbench.translation import _, number, percent
 _NAME, _BEFORE, _AFTER = range(3)
 # A bar's data: the share of rows that were unique without this column, and the share with it.
 _SHARES = Qt.ItemDataRole.UserRole
-_BAR_HEIGHT = 8
+_ROOMY_LIST = 5
 
 
 class _BarPainter(QStyledItemDelegate):
@@ -32,12 +32,14 @@ class _BarPainter(QStyledItemDelegate):
         if (shares := index.data(_SHARES)) is None:
             return
         tone = Tone.BEFORE if index.column() == _BEFORE else Tone.AFTER
-        area = option.rect.adjusted(4, 0, -4, -3)
-        track = QRect(area.left(), area.bottom() - _BAR_HEIGHT + 1, area.width(), _BAR_HEIGHT)
+        area = option.rect.adjusted(4, 0, -4, -1)
+        thickness = min(max(area.height() - option.fontMetrics.height(), 3), 8)
+        area.setBottom(area.bottom() - (thickness > 3) * 2)
+        track = QRect(area.left(), area.bottom() - thickness + 1, area.width(), thickness)
         earlier, total = (max(round(share * track.width()), 1) if share else 0 for share in shares)
         painter.fillRect(track, Tone.QUIET.tint(0.14))
-        painter.fillRect(track.left(), track.top(), total, _BAR_HEIGHT, tone.colour)
-        painter.fillRect(track.left(), track.top(), earlier, _BAR_HEIGHT, tone.tint(0.4))
+        painter.fillRect(track.left(), track.top(), total, thickness, tone.colour)
+        painter.fillRect(track.left(), track.top(), earlier, thickness, tone.tint(0.4))
         area.setBottom(track.top())
         painter.setPen(text_colour())
         painter.drawText(area, Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignBottom, index.data())
@@ -54,8 +56,9 @@ class UniquenessCard(Card):
         self._unknown: frozenset[str] = frozenset()
         self.list = QTreeWidget()
         self.list.setRootIsDecorated(False)
+        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.list.setAccessibleName(_("Unique rows, for the columns that an attacker knows"))
-        self.list.setHeaderLabels([_("Attacker knows"), _("Unique before"), _("After")])
+        self.list.setHeaderLabels([_("Attacker knows"), _("Unique before (+ added)"), _("After")])
         self.list.headerItem().setToolTip(
             _NAME, tooltip(_("Tick what an attacker knows. Each line counts the ticked columns down to it."))
         )
@@ -66,22 +69,18 @@ class UniquenessCard(Card):
         header.setStretchLastSection(False)
         header.setSectionsMovable(False)
         header.setSectionResizeMode(_NAME, QHeaderView.ResizeMode.Stretch)
-        header.resizeSection(_BEFORE, measure("> 99.9 %  +100,000") + 8)
-        header.resizeSection(_AFTER, measure("> 99.9 %") + 10)
+        header.resizeSection(_BEFORE, max(measure("> 99.9 %  +100,000") + 8, header.sectionSizeHint(_BEFORE)))
+        header.resizeSection(_AFTER, measure("99.9 %") + 10)
         for column in (_BEFORE, _AFTER):
             self.list.setItemDelegateForColumn(column, _BarPainter(self.list))
         self.list.itemChanged.connect(self._ticked)
         self.before, self.after = Line(), Line()
-        risk = _("Average risk is the chance of picking a person's row from those that look like it.")
         self.body.addWidget(self.list, 1)
         for line in (self.before, self.after):
-            line.explain(risk)
+            line.explain(glossary.RISK)
             self.body.addWidget(line)
 
-    def show_comparison(self, comparison: Comparison | None) -> None:
-        if comparison is None:
-            self.pages.show_hint(_("Tag quasi-identifiers to see how many people they single out."))
-            return
+    def show_comparison(self, comparison: Comparison) -> None:
         with QSignalBlocker(self.list):
             if [item.text(_NAME) for item in self._items()] != comparison.quasi:
                 self._list_columns(comparison.quasi)
@@ -111,7 +110,7 @@ class UniquenessCard(Card):
                 _NAME, Qt.CheckState.Unchecked if name in self._unknown else Qt.CheckState.Checked
             )
             item.setSizeHint(
-                _BEFORE, QSize(1, self.fontMetrics().height() + _BAR_HEIGHT + (12 if len(names) < 6 else 4))
+                _BEFORE, QSize(1, self.fontMetrics().height() + (20 if len(names) <= _ROOMY_LIST else 2))
             )
 
     def _fill(self, column: int, exposures: list[Exposure]) -> None:

@@ -4,22 +4,14 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QPlainTextEdit, QWidget
 
+from workbench.gui import glossary
 from workbench.gui.document import Document
 from workbench.gui.widgets.dialogs import FormDialog
-from workbench.tables.notation import DateOrder, DecimalMark
 from workbench.tables.tidying import tidy_text
 from workbench.translation import _, quoted
 
-_DECIMALS = {
-    None: _("As detected"),
-    DecimalMark.POINT: _("Point: 1,234.5"),
-    DecimalMark.COMMA: _("Comma: 1.234,5"),
-}
-_DATE_ORDERS = {
-    None: _("As detected"),
-    DateOrder.DAY_FIRST: _("Day first: 31/12/2020"),
-    DateOrder.MONTH_FIRST: _("Month first: 12/31/2020"),
-}
+_DECIMALS = {None: _("As detected")} | glossary.DECIMAL_MARKS
+_DATE_ORDERS = {None: _("As detected")} | glossary.DATE_ORDERS
 
 
 class ValuesDialog(FormDialog):

@@ -16,7 +16,7 @@ from workbench.gui.release.uniqueness import UniquenessCard
 from workbench.gui.widgets.card import Veil
 from workbench.gui.widgets.notices import LOOKS, SUCCESS, WORKING, NoticeBar, NoticeList
 from workbench.gui.widgets.text import tooltip
-from workbench.notices import Notice, Severity
+from workbench.notices import Notice, Severity, warnings_among
 from workbench.release.verdict import verdict
 from workbench.settings.columns import Role
 from workbench.settings.study import Method
@@ -58,8 +58,7 @@ class ReleaseWorkspace(QWidget):
         self.columns.select(quasi[-1] if quasi else names[0])
         self._awaiting_first_release = not quasi
         self.tabs.setCurrentIndex(RELEASE if quasi else ORIGINAL)
-        self.class_sizes.show_comparison(None)
-        self.uniqueness.show_comparison(None)
+        self._show_comparison(Answer(settings))
         self._show_searching()
         self.live.refresh()
 
@@ -104,7 +103,8 @@ class ReleaseWorkspace(QWidget):
             just_begun = not answer.settings.having(Role.QUASI, answer.settings.columns)
             self.verdict.show_notice(answer.problem, LOOKS[Severity.INFO] if just_begun else None)
         elif outcome:
-            self.verdict.show_notice(Notice(verdict(outcome)), SUCCESS)
+            look = LOOKS[Severity.WARNING] if warnings_among(outcome.notices) else SUCCESS
+            self.verdict.show_notice(Notice(verdict(outcome)), look)
         self.verdict.setToolTip(tooltip(glossary.LOSS if outcome else ""))
         if answer is not self.live.current:
             self.verdict.set_look(WORKING)
@@ -114,14 +114,27 @@ class ReleaseWorkspace(QWidget):
         self.hierarchy.mark_levels(
             {name: (outcome.hierarchies[name], levels[name]) for name in levels} if outcome else {}
         )
-        self.class_sizes.show_comparison(answer.comparison)
-        self.uniqueness.show_comparison(answer.comparison)
+        self._show_comparison(answer)
         self.tabs.show_answer(answer)
         if outcome and self._awaiting_first_release:
             self._awaiting_first_release = False
             self.tabs.setCurrentIndex(RELEASE)
         for veil in self.veils:
             veil.hide()
+
+    def _show_comparison(self, answer: Answer) -> None:
+        hints = {
+            self.class_sizes: _("Tag a column as a quasi-identifier to see which rows look alike."),
+            self.uniqueness: _("Tag quasi-identifiers to see how many people they single out."),
+        }
+        tagged = answer.settings.having(Role.QUASI, self.document.table.names)
+        for card in (self.class_sizes, self.uniqueness):
+            if answer.comparison:
+                card.show_comparison(answer.comparison)
+            else:
+                card.pages.show_hint(
+                    _("Nothing to show yet. See the message above.") if tagged else hints[card]
+                )
 
 
 def _split(orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:

@@ -1,11 +1,23 @@
 """Dialogs that ask for a choice."""
 
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QFormLayout,
+    QMessageBox,
+    QVBoxLayout,
+    QWidget,
+)
 
 from workbench.gui.widgets.text import Label
+from workbench.translation import _
+
+Button = QMessageBox.StandardButton
 
 
 class FormDialog(QDialog):
@@ -18,6 +30,7 @@ class FormDialog(QDialog):
         self.setMinimumWidth(440)
         self.form = QFormLayout()
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.decline = buttons.button(QDialogButtonBox.StandardButton.Cancel)
         self.confirm = buttons.addButton(action, QDialogButtonBox.ButtonRole.AcceptRole)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
@@ -27,7 +40,7 @@ class FormDialog(QDialog):
         layout = QVBoxLayout(self)
         layout.addLayout(self.body, 1)
         layout.addWidget(buttons)
-        buttons.button(QDialogButtonBox.StandardButton.Cancel).setAutoDefault(False)
+        self.decline.setAutoDefault(False)
         self.confirm.setDefault(True)
 
 
@@ -37,12 +50,39 @@ def ask_to_open(parent: QWidget, title: str, folder: Path, filters: list[str]) -
     return _chosen(dialog)
 
 
-def ask_to_save(parent: QWidget, title: str, suggested: Path, name_filter: str) -> Path | None:
-    dialog = QFileDialog(parent, title, str(suggested.parent), name_filter)
+def ask_to_save(
+    parent: QWidget,
+    title: str,
+    suggested: Path,
+    formats: Mapping[str, str],
+    check: Callable[[Path], object] = lambda _path: None,
+) -> Path | None:
+    """`formats` names each suffix. `check` may refuse the path, before the user is asked to replace it."""
+    suffixes = {f"{name} (*{suffix})": suffix for suffix, name in formats.items()}
+    dialog = QFileDialog(parent, title, str(suggested.parent), ";;".join(suffixes))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(suggested.suffix)
+    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
+    dialog.selectNameFilter(next(text for text, suffix in suffixes.items() if suffix == suggested.suffix))
     dialog.selectFile(suggested.name)
-    return _chosen(dialog)
+    if (path := _chosen(dialog)) is None:
+        return None
+    if path.suffix.lower() not in formats and not path.exists():
+        path = path.with_name(path.name + suffixes.get(dialog.selectedNameFilter(), suggested.suffix))
+    check(path)
+    question = _("{file} already exists. Replace it?").format(file=path.name)
+    return path if not path.exists() or ask(parent, question, Button.Yes | Button.No) == Button.Yes else None
+
+
+def ask(parent: QWidget, question: str, buttons: QMessageBox.StandardButton) -> int:
+    box = QMessageBox(QMessageBox.Icon.Question, _("Anonymization Workbench"), question, buttons, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    if buttons & Button.Discard:
+        box.button(Button.Discard).setText(_("&Discard"))
+    if buttons & Button.No:
+        box.setDefaultButton(Button.No)
+    choice = box.exec()
+    box.deleteLater()
+    return choice
 
 
 def _chosen(dialog: QFileDialog) -> Path | None:

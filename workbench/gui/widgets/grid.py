@@ -16,7 +16,7 @@ AnyIndex = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 
 _PADDING = 7
-_WIDEST_COLUMN = 380
+_WIDEST_COLUMN = 340
 _MEASURED_ROWS = 12
 _MEASURED_VALUES = 200
 _MEASURED_COLUMNS = 40
@@ -62,9 +62,8 @@ class _Model(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         if role not in (_DISPLAY, _TOOLTIP) or orientation is Qt.Orientation.Vertical:
             return None
-        if role == _TOOLTIP:
-            return tooltip(self.contents.explanations.get(section, ""))
-        return self.contents.header[section] if section < len(self.contents.header) else None
+        name = self.contents.header[section] if section < len(self.contents.header) else ""
+        return tooltip(self.contents.explanations.get(section, name)) if role == _TOOLTIP else name
 
 
 class _CellPainter(QStyledItemDelegate):
@@ -120,6 +119,7 @@ class Grid(QTableView):
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setStyleSheet(f"QHeaderView::section {{ padding: 2px 0 2px {_PADDING - 3}px; }}")
         header.setSectionsClickable(False)
+        header.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         header.setStretchLastSection(True)
 
     @property

@@ -22,7 +22,7 @@ from workbench.gui.theme import Tone, icon
 from workbench.gui.widgets.card import paint_panel
 from workbench.gui.widgets.text import Label
 from workbench.notices import Fix, Notice, Severity
-from workbench.translation import _
+from workbench.translation import _, ngettext
 
 # An icon, its colour, and its name for those who do not see it.
 Look = tuple[str, Tone, str]
@@ -48,20 +48,24 @@ class NoticeBar(QWidget):
         self.label = Label(bold=bold, wrap=True)
         self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.buttons: list[QPushButton] = []
-        self._button_row = QHBoxLayout()
+        # In a widget: an empty layout would shrink the column that holds it, and the text with it.
+        self._button_strip = QWidget()
+        self._button_row = QHBoxLayout(self._button_strip)
+        self._button_row.setContentsMargins(0, 0, 0, 0)
         content = QBoxLayout(QBoxLayout.Direction.TopToBottom if narrow else QBoxLayout.Direction.LeftToRight)
         content.addWidget(self.label, 1)
-        content.addLayout(self._button_row)
+        content.addWidget(self._button_strip)
+        self._button_strip.hide()
         self.row = QHBoxLayout(self)
         self.row.setContentsMargins(9, 7 if bold else 3, 6, 7 if bold else 3)
         self.row.addWidget(self._icon)
         self.row.addLayout(content, 1)
-        if closable:
-            close = QToolButton(autoRaise=True)
-            close.setIcon(icon("close"))
-            close.setAccessibleName(_("Dismiss"))
-            close.clicked.connect(self.hide)
-            self.row.addWidget(close)
+        self.close_button = QToolButton(autoRaise=True)
+        self.close_button.setIcon(icon("close"))
+        self.close_button.setAccessibleName(_("Dismiss"))
+        self.close_button.clicked.connect(self.hide)
+        self.row.addWidget(self.close_button)
+        self.close_button.setVisible(closable)
         self.hide()
 
     def show_notice(self, notice: Notice, look: Look | None = None) -> None:
@@ -77,6 +81,7 @@ class NoticeBar(QWidget):
                 button.clicked.connect(partial(self.fix_chosen.emit, fix))
                 self._button_row.addWidget(button)
                 button.show()
+            self._button_strip.setVisible(bool(self.buttons))
         self.show()
 
     def set_look(self, look: Look) -> None:
@@ -127,28 +132,33 @@ class NoticeList(QWidget):
         hidden = ranked[len(self.bars) :]
         self.more.setVisible(bool(hidden))
         if hidden:
-            self.more.setText(_("{count} more…").format(count=len(hidden)))
+            more = ngettext("{count} more notice…", "{count} more notices…", len(hidden))
+            self.more.setText(more.format(count=len(hidden)))
             self.more.setIcon(icon(*LOOKS[hidden[0].severity][:2]))
         self.setVisible(bool(ranked))
 
     def _show_all(self) -> None:
-        dialog = QDialog(self)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setWindowTitle(_("All notices"))
-        everything = NoticeList(len(self.notices))
-        everything.fix_chosen.connect(self.fix_chosen)
-        everything.fix_chosen.connect(dialog.accept)
-        page = QWidget()
-        column = QVBoxLayout(page)
-        column.addWidget(everything)
-        column.addStretch()
-        everything.show_notices(self.notices)
-        scroll = QScrollArea(widgetResizable=True)
-        scroll.setWidget(page)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        buttons.rejected.connect(dialog.reject)
-        layout = QVBoxLayout(dialog)
-        layout.addWidget(scroll)
-        layout.addWidget(buttons)
-        dialog.resize(820, 340)
-        dialog.open()
+        show_all_notices(self, _("All notices"), self.notices).fix_chosen.connect(self.fix_chosen)
+
+
+def show_all_notices(parent: QWidget, title: str, notices: Sequence[Notice]) -> NoticeList:
+    dialog = QDialog(parent)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setWindowTitle(title)
+    everything = NoticeList(len(notices))
+    everything.fix_chosen.connect(dialog.accept)
+    page = QWidget()
+    column = QVBoxLayout(page)
+    column.addWidget(everything)
+    column.addStretch()
+    everything.show_notices(notices)
+    scroll = QScrollArea(widgetResizable=True)
+    scroll.setWidget(page)
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+    buttons.rejected.connect(dialog.reject)
+    layout = QVBoxLayout(dialog)
+    layout.addWidget(scroll)
+    layout.addWidget(buttons)
+    dialog.resize(820, 340)
+    dialog.open()
+    return everything

@@ -1,17 +1,26 @@
 """A slider for the usual values, and a box for any."""
 
+import re
 from collections.abc import Sequence
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QValidator
 from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QDoubleSpinBox, QGridLayout, QSlider, QWidget
 
 from workbench.gui.widgets.text import Label, tooltip
 
 
 class _Box(QDoubleSpinBox):
+    """Either decimal mark will do. Qt would drop the other one, and turn a t of 0,1 into 1."""
+
     def textFromValue(self, value: float) -> str:
         text, point = super().textFromValue(value), self.locale().decimalPoint()
         return text.rstrip("0").removesuffix(point) if point in text else text
+
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
+        if self.decimals():
+            text = re.sub("[.,]", self.locale().decimalPoint(), text)
+        return super().validate(text, position)
 
 
 class SliderBox(QWidget):
@@ -37,7 +46,7 @@ class SliderBox(QWidget):
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setMaximum(len(stops) - 1)
         self.slider.setPageStep(5)
-        # Every keystroke counts at once, so the box never shows a value that an export would not use.
+        # Every keystroke counts at once, so no value waits for Return while the old one is exported.
         self.box = _Box(suffix=suffix, decimals=0 if self._whole else 9)
         self.box.setKeyboardTracking(True)
         self.box.setRange(*limits)

@@ -13,6 +13,11 @@ def tooltip(text: str) -> str:
     return f'<p style="white-space: pre-wrap">{html.escape(text)}</p>' if text else ""
 
 
+def button_text(text: str) -> str:
+    """On a button or in a menu, a lone ampersand would vanish into a shortcut."""
+    return text.replace("&", "&&")
+
+
 class Label(QLabel):
     def __init__(self, text: str = "", *, bold: bool = False, wrap: bool = False, scale: float = 1.0) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""`workbench dp simulate`."""
+"""`workbench simulate`."""
 
 from pathlib import Path
 from typing import Annotated

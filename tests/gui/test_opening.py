@@ -1,0 +1,214 @@
+"""The questions on the way from a file to a first release, and coming back to a project."""
+
+import gc
+import shutil
+import threading
+import weakref
+
+import openpyxl
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMessageBox
+
+import workbench
+from tests.support import CLINIC, read_rows, write_file
+from workbench.gui.files import opening
+from workbench.gui.release import profiles
+from workbench.gui.release.tabs import ORIGINAL, RELEASE
+from workbench.hierarchy.levels import Flat
+from workbench.project.loading import load_project
+from workbench.settings.columns import Role
+from workbench.shipped import sample_project
+from workbench.tables.notation import DateOrder, DecimalMark
+from workbench.tables.options import ReadOptions
+
+Button = QMessageBox.StandardButton
+FRENCH = "Départs;;\r\nPrénom;Revenu;Né le\r\nZoé;1 250,50;25/03/1991\r\nÉva;38,00;02/11/1991\r\n".encode(
+    "cp1252"
+)
+
+
+def choose(user, option, text):
+    box = user.dialog().boxes[option]
+    box.setCurrentIndex(box.findText(text, Qt.MatchFlag.MatchStartsWith))
+    box.activated.emit(box.currentIndex())
+    user.settle()
+
+
+def previewed(user):
+    contents = user.dialog().rows.contents
+    return list(contents.header), [contents.text(0, column) for column in range(len(contents.header))]
+
+
+def save_as(user, path):
+    user.will_choose(path)
+    user.trigger(user.window.commands.save_as)
+    return load_project(path)
+
+
+def test_what_was_detected_is_shown_and_kept_in_the_project(user, tmp_path):
+    user.open(write_file(tmp_path / "f.csv", FRENCH))
+    assert previewed(user) == (
+        ["Prénom (text)", "Revenu (number)", "Né le (date)"],
+        ["Zoé", "1 250,50", "25/03/1991"],
+    )
+    assert user.dialog().boxes["separator"].currentText() == "Semicolon (detected)"
+    assert user.dialog().header_line.value() == 2
+    assert not user.dialog().boxes["sheet"].isVisible()
+    user.accept_as_read()
+    kept = save_as(user, tmp_path / "p.toml").read_options
+    assert kept == ReadOptions(";", "cp1252", 2, None, DecimalMark.COMMA, DateOrder.DAY_FIRST)
+
+
+def test_the_preview_is_overruled(user, tmp_path):
+    user.open(write_file(tmp_path / "m.csv", "nom,vu\nZoé,01/02/2020\n".encode("mac-roman")))
+    assert '"vu" can be read two ways' in user.dialog().notices.bars[0].label.text()
+    choose(user, "encoding", "Western (Mac)")
+    choose(user, "date_order", "Month first")
+    assert previewed(user)[1] == ["Zoé", "01/02/2020"]
+    assert user.dialog().notices.notices == []
+    user.accept_as_read()
+    assert user.tab(ORIGINAL)[1] == [["–", "Zoé", "01/02/2020"]]
+    assert user.settings.read_options.date_order is DateOrder.MONTH_FIRST
+
+
+def test_a_workbook_offers_its_sheets(user, tmp_path):
+    book = openpyxl.Workbook()
+    for sheet, rows in (
+        (book.active, [["a"], ["x"]]),
+        (book.create_sheet("Later"), [["b", "c"], ["y", "z"]]),
+    ):
+        for row in rows:
+            sheet.append(row)
+    book.save(tmp_path / "book.xlsx")
+    user.open(tmp_path / "book.xlsx")
+    assert not user.dialog().boxes["separator"].isVisible()
+    choose(user, "sheet", "Later")
+    user.accept_as_read()
+    assert user.space.document.table.names == ["b", "c"]
+    assert user.settings.read_options.sheet == "Later"
+
+
+def test_confirmed_suggestions_give_a_first_release(user):
+    user.open(sample_project().with_name("patients.csv"))
+    user.click(user.dialog().confirm)
+    dialog = user.dialog()
+    assert user.settings.columns == {}
+    assert (dialog.roles["name"], dialog.roles["birth_date"]) == (Role.IDENTIFIER, Role.QUASI)
+    assert dialog.items["sex"].text(profiles.DISTINCT) == "2"
+    assert all(item.text(profiles.REASON) for item in dialog.items.values())
+    user.click_item(dialog.list, dialog.list.indexFromItem(dialog.items["visits"]))
+    user.trigger(dialog.menu.actions()[-1])
+    user.click(dialog.confirm)
+    assert "proven best" in user.verdict
+    assert user.tab(RELEASE)[0][2:] == ["sex", "postal_code", "job", "birth_date", "diagnosis"]
+    assert user.settings.column("birth_date").hierarchy != Flat()
+    user.trigger(user.window.commands.undo)
+    assert user.settings.columns == {}
+
+
+def test_a_long_read_shows_progress_and_can_be_cancelled(clinic, qtbot, monkeypatch):
+    stopped = threading.Event()
+
+    def endless(_settings, _project, cancel):
+        try:
+            while not stopped.wait(0.005):
+                cancel.check(0.4)
+        finally:
+            stopped.set()
+
+    monkeypatch.setattr(opening, "read_data", endless)
+    clinic.window.open(sample_project())
+    bar = clinic.window.message
+    qtbot.waitUntil(lambda: bar.progress.value() == 0.4 * bar.progress.maximum() > 0)
+    assert not clinic.can_export
+    clinic.click(bar.cancel)
+    assert stopped.is_set()
+    assert clinic.space.document.name == "study.toml"
+    assert clinic.can_export
+
+
+def test_reopening_the_open_project_shows_what_was_just_saved(clinic, tmp_path):
+    clinic.type_value("k", 4)
+    clinic.will_choose(Button.Save)
+    clinic.open(tmp_path / "study.toml")
+    assert clinic.verdict.startswith("Meets k ≥ 4")
+
+
+def test_moved_data_is_asked_for(clinic, tmp_path):
+    moved = shutil.move(tmp_path / "data.csv", tmp_path / "elsewhere.csv")
+    clinic.will_choose(Button.Open, moved)
+    clinic.open(tmp_path / "study.toml")
+    assert clinic.verdict.startswith("Meets k ≥ 2")
+    assert clinic.window.isWindowModified()
+    clinic.trigger(clinic.window.commands.save)
+    assert load_project(tmp_path / "study.toml").data == moved
+
+
+def test_changed_data_says_what_is_new_and_carries_on(clinic, tmp_path):
+    clinic.trigger(clinic.window.commands.save)
+    write_file(tmp_path / "data.csv", CLINIC.replace("ward", "unit") + "Kim,35,X,flu,A,n11\n")
+    clinic.open(tmp_path / "study.toml")
+    for news in ("rows 10 → 11", 'new column "unit"', 'column "ward" is gone', 'new in "sex": "X"'):
+        assert news in clinic.notices
+    assert clinic.can_export
+    clinic.trigger(clinic.window.commands.save)
+    assert "rows 10" not in clinic.notices
+
+
+def test_a_new_extract_takes_the_settings_and_can_be_undone(clinic, tmp_path):
+    clinic.will_choose(
+        write_file(tmp_path / "next.tsv", CLINIC.replace(",", "\t") + "Kim\t35\tF\tflu\tA\tn\n")
+    )
+    clinic.trigger(clinic.window.commands.replace_data)
+    clinic.click(clinic.dialog().confirm)
+    assert "keeps 10 of 11 rows" in clinic.verdict
+    clinic.trigger(clinic.window.commands.undo)
+    assert "keeps 9 of 10 rows" in clinic.verdict
+    assert not clinic.window.isWindowModified()
+    clinic.trigger(clinic.window.commands.redo)
+    assert clinic.settings.data.name == "next.tsv"
+
+
+def test_a_newer_project_is_refused_untouched(clinic, tmp_path):
+    newer = write_file(tmp_path / "newer.toml", "format = 2\n")
+    clinic.open(newer)
+    assert "Use a newer workbench" in clinic.message
+    clinic.will_choose(newer, Button.Yes)
+    clinic.trigger(clinic.window.commands.save_as)
+    assert "newer workbench" in clinic.message
+    assert newer.read_text() == "format = 2\n"
+
+
+def test_an_arx_project_is_imported(user, shared, tmp_path):
+    user.will_choose(tmp_path / "adult.toml")
+    user.open(shared / "data" / "adult" / "arx-project.deid")
+    assert "proven best" in user.verdict
+    assert user.space.document.project == tmp_path / "adult.toml"
+    QTest.keyClick(user.dialog(), Qt.Key.Key_Escape)
+
+
+def test_pseudonyms_are_chosen_and_exported(clinic, tmp_path):
+    clinic.select_columns("name")
+    clinic.trigger(clinic.space.columns.pseudonyms)
+    dialog = clinic.dialog()
+    dialog.actions_offered["hash"].click()
+    dialog.keep_lookup.click()
+    clinic.click(dialog.confirm)
+    assert not (tmp_path / "study.key").exists()
+    clinic.export(tmp_path / "out.xlsx")
+    released = workbench.read_table(tmp_path / "out.xlsx").to_frame()["name"]
+    assert released.nunique() == 9
+    assert "Ada" not in set(released)
+    lookup = {cell for row in read_rows(tmp_path / "study-lookup.csv") for cell in row}
+    assert {"Ada", *released} <= lookup
+    assert (tmp_path / "study.key").exists()
+    clinic.tag("identifier", "name")
+    assert "name" not in clinic.tab(RELEASE)[0]
+
+
+def test_a_closed_table_leaves_memory(clinic, qtbot):
+    table = weakref.ref(clinic.space.document.table)
+    clinic.open(sample_project())
+    assert not gc.isenabled()
+    qtbot.waitUntil(lambda: table() is None)

@@ -1,0 +1,84 @@
+"""Projects that meet a later extract, and large ones."""
+
+from dataclasses import replace
+
+import pytest
+
+import workbench
+from tests.support import CLINIC, clinic_project, write_file
+from workbench.hierarchy.listed import Tree
+from workbench.project.loading import load_project, read_data
+from workbench.project.saving import save_project
+
+
+def resave(project, **changes):
+    settings = replace(load_project(project), **changes)
+    return save_project(settings, project, project, table=read_data(settings, project))
+
+
+def notices(project):
+    return " ".join(workbench.open_project(project).anonymize().summary()["notices"])
+
+
+@pytest.fixture
+def project(tmp_path):
+    resave(path := clinic_project(tmp_path, max_suppression_percent=50))
+    return path
+
+
+def test_unchanged_data_is_no_news_and_leaves_no_value_in_the_project(project):
+    assert "has changed" not in notices(project)
+    assert not any(value in project.read_text() for value in ("Ada", "flu", '"F"', "n10"))
+
+
+def test_new_values_are_named_for_categories_and_counted_for_the_rest(project):
+    write_file(project.with_name("data.csv"), CLINIC + "Kim,52,X,mumps,a,n11\n")
+    news = notices(project)
+    assert 'new in "sex": "X"' in news
+    assert 'different values in "illness" 3 → 4' in news
+    assert '"ward"' not in news
+
+
+def test_a_column_that_has_gone_is_told_and_keeps_its_settings(project):
+    data = project.with_name("data.csv")
+    write_file(data, CLINIC.replace("sex", "gender"))
+    for _save in range(2):
+        assert 'column "sex" is gone' in notices(project)
+        assert list(workbench.open_project(project).anonymize().to_frame()) == ["age", "illness", "ward"]
+        resave(project)
+    write_file(data, CLINIC)
+    assert "sex" in workbench.open_project(project).anonymize().to_frame()
+
+
+def test_a_column_that_was_never_there_is_still_a_mistake(project):
+    project.write_text(project.read_text().replace("columns.sex", "columns.sexe"))
+    with pytest.raises(workbench.WorkbenchError, match='Did you mean "sex"'):
+        notices(project)
+
+
+@pytest.mark.parametrize("rows", [3, 5000])
+def test_a_tree_of_any_size_is_saved_with_the_comments_around_it(project, rows):
+    project.write_text("# mine\n" + project.read_text())
+    for label in ('a "b" \\ ]\x7f\n', "é"):
+        tree = Tree(tuple((f"v{n}", label, "*") for n in range(rows)))
+        assert (
+            resave(project, columns=load_project(project).with_columns(["sex"], hierarchy=tree).columns) == []
+        )
+        assert load_project(project).column("sex").hierarchy == tree
+    assert project.read_text().startswith("# mine\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '[columns.a]\nbounds = "wide"',
+        "[columns.a]\nbounds = [9, 0]",
+        "[columns.a]\ncategories = 3",
+        "[dp]\nbudget = { epsilno = 1 }",
+        '[dp]\nbudget = { epsilon = "x" }',
+        "[seen]\ncolumns = [1]",
+    ],
+)
+def test_keys_that_no_release_uses_are_still_checked(tmp_path, text):
+    with pytest.raises(workbench.WorkbenchError, match=r"p\.toml, \["):
+        workbench.open_project(write_file(tmp_path / "p.toml", f"format = 1\n{text}\n"))

@@ -1,0 +1,83 @@
+"""Exporting the release that the window shows."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from workbench.errors import WorkbenchError
+from workbench.gui.document import Document
+from workbench.gui.jobs import JobRunner
+from workbench.gui.release.live import LiveRelease
+from workbench.gui.widgets.dialogs import Button, ask, ask_to_save
+from workbench.gui.widgets.messages import MessageBar
+from workbench.gui.widgets.notices import SUCCESS
+from workbench.notices import Notice, Severity, warnings_among
+from workbench.release.export import EXPORT_FORMATS, Exported, check_destination, export
+from workbench.release.outcome import Outcome
+from workbench.translation import _, listing, ngettext, number
+
+
+class Exporter(QObject):
+    exported = Signal(Outcome, Exported)
+
+    def __init__(self, window: QWidget, message: MessageBar) -> None:
+        super().__init__(window)
+        self._window, self._message = window, message
+        self._suffix = ".csv"
+        self.jobs = JobRunner(self)
+        self.jobs.failed.connect(message.show_notice)
+
+    def export(self, document: Document, live: LiveRelease, folder: Path) -> None:
+        source = document.settings.data or Path(document.name)
+        suggested = folder / f"{source.stem}-release{self._suffix}"
+        # The sample's folder is no place for a key.
+        project = None if document.is_sample else document.project
+        try:
+            check = partial(check_destination, settings=document.settings, project=project)
+            path = ask_to_save(self._window, _("Export the release"), suggested, EXPORT_FORMATS, check)
+        except WorkbenchError as error:
+            self._message.show_notice(error.notice())
+            return
+        if path is None:
+            return
+        # Taken after the dialog, during which an edit may have arrived.
+        if (outcome := live.outcome) is None:
+            changed = _("The release changed meanwhile, so nothing was written. Export again.")
+            self._message.show_notice(Notice(changed, Severity.WARNING))
+            return
+        self._suffix = path.suffix.lower()
+        self.jobs.submit(partial(export, outcome, path, project), partial(self._report, outcome, path))
+        self._message.show_work(_("Writing {file} and checking it…").format(file=path.name), self.jobs)
+
+    def may_abandon(self) -> bool:
+        question = _("An export is still being checked. Go on without it?")
+        if self.jobs.busy and ask(self._window, question, Button.Yes | Button.No) != Button.Yes:
+            return False
+        self.jobs.cancel()
+        return True
+
+    def _report(self, outcome: Outcome, path: Path, result: Exported) -> None:
+        message = _(
+            "Exported {rows} rows to {path}. Read back, it meets {thresholds} (checked by {checkers})."
+        )
+        parts = [
+            message.format(
+                rows=number(outcome.rows_out),
+                path=path,
+                thresholds=outcome.settings.privacy.describe(),
+                checkers=listing(sorted({check.checker for check in result.checks}, reverse=True)),
+            ),
+            *(notice.text for notice in result.notices),
+        ]
+        if count := len(warnings_among(outcome.notices)):
+            caution = ngettext(
+                "Read its warning before you pass it on.",
+                "Read its {count} warnings before you pass it on.",
+                count,
+            )
+            parts.append(caution.format(count=count))
+        warned = count or warnings_among(result.notices)
+        self._message.show_notice(Notice(" ".join(parts), Severity.WARNING), None if warned else SUCCESS)
+        self.exported.emit(outcome, result)

@@ -1,0 +1,186 @@
+"""From a path to work in the window, with the questions that may come up on the way."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from workbench.atomic import check_target
+from workbench.cancellation import Cancellation
+from workbench.errors import InputError
+from workbench.gui.document import Document, Work
+from workbench.gui.files.preview import PreviewDialog
+from workbench.gui.jobs import JobRunner, Result
+from workbench.gui.widgets.dialogs import Button, ask, ask_to_open, ask_to_save
+from workbench.gui.widgets.messages import MessageBar
+from workbench.notices import Notice
+from workbench.project.arx.importing import import_arx
+from workbench.project.loading import DataMoved, is_project, load_project, options_for, read_data
+from workbench.release.anonymizer import Anonymizer
+from workbench.settings.privacy import Privacy
+from workbench.settings.study import Settings
+from workbench.tables.detection import Reading, fitting_notations
+from workbench.tables.options import ReadOptions
+from workbench.tables.reading import READABLE_SUFFIXES, detected_options, read_table
+from workbench.translation import _
+
+PROJECT_FORMAT = {".toml": _("Project")}
+
+_ARX = ".deid"
+_STARTING_PRIVACY = Privacy(k=5, max_suppression_percent=5)
+_TABLES = " ".join(f"*{suffix}" for suffix in READABLE_SUFFIXES)
+
+# What becomes of a table once it is read, with the settings that say how it was.
+_Receiver = Callable[[Anonymizer, Settings], None]
+
+
+@dataclass(frozen=True)
+class _Loaded:
+    settings: Settings
+    data: Anonymizer | InputError
+
+
+class Opener(QObject):
+    """What is open stays so until the new file has been read."""
+
+    opened = Signal(Work)
+    # After `opened`, for a table that has no project yet.
+    untagged = Signal()
+    # After `opened`, with what an ARX project had that could not be carried over.
+    imported = Signal(object)
+
+    def __init__(self, window: QWidget, message: MessageBar) -> None:
+        super().__init__(window)
+        self._window, self._message = window, message
+        self.jobs = JobRunner(self)
+        self.jobs.failed.connect(message.show_notice)
+
+    def ask_path(self, folder: Path) -> Path | None:
+        filters = [
+            _("Tables and projects ({patterns})").format(patterns=f"*.toml *{_ARX} {_TABLES}"),
+            _("All files (*)"),
+        ]
+        return ask_to_open(self._window, _("Open a table or a project"), folder, filters)
+
+    def open(self, path: Path) -> None:
+        path = path.absolute()
+        if is_project(path):
+            self.open_project(path, path)
+        elif path.suffix.lower() == _ARX:
+            self._import(path)
+        else:
+            self._preview(Settings(path, privacy=_STARTING_PRIVACY), self._begin)
+
+    def open_project(
+        self, source: Path, project: Path | None, then: Callable[[], None] | None = None
+    ) -> None:
+        """`source` differs from `project` for recovered work, which is then still to be saved."""
+
+        def loaded(found: _Loaded) -> None:
+            def receive(anonymizer: Anonymizer, settings: Settings) -> None:
+                self.opened.emit(
+                    Work(anonymizer, settings, project, found.settings if source == project else None)
+                )
+                if then:
+                    then()
+
+            self._message.dismiss()
+            if isinstance(found.data, Anonymizer):
+                receive(found.data, found.settings)
+            elif isinstance(found.data, DataMoved):
+                self._locate(found.settings, receive)
+            else:
+                self._message.show_notice(found.data.notice())
+                self._preview(found.settings, receive)
+
+        self._start(project or source, partial(_load, source), loaded)
+
+    def reread(self, document: Document) -> None:
+        self._preview(document.settings, document.change_table)
+
+    def replace_data(self, document: Document) -> None:
+        self._choose_data(
+            document.settings,
+            _("Choose the new extract"),
+            partial(self._preview, receive=document.change_table),
+        )
+
+    def _start(
+        self, path: Path, work: Callable[[Cancellation], Result], done: Callable[[Result], None]
+    ) -> None:
+        self.jobs.submit(work, done)
+        self._message.show_work(_("Reading {file}…").format(file=path.name), self.jobs)
+
+    def _begin(self, anonymizer: Anonymizer, settings: Settings) -> None:
+        self.opened.emit(Work(anonymizer, settings, saved=settings))
+        self.untagged.emit()
+
+    def _preview(self, settings: Settings, receive: _Receiver) -> None:
+        if settings.data and settings.data.is_file():
+            dialog = PreviewDialog(self._window, settings.data, settings.read_options)
+            dialog.chosen.connect(
+                lambda options: self._read(replace(settings, read_options=options), receive)
+            )
+            dialog.open()
+        else:
+            self._read(settings, receive)  # which says what is wrong with the path
+
+    def _read(self, settings: Settings, receive: _Receiver) -> None:
+        def done(result: tuple[Anonymizer, ReadOptions]) -> None:
+            self._message.dismiss()
+            receive(result[0], replace(settings, read_options=result[1]))
+
+        if settings.data:
+            self._start(settings.data, partial(_read, settings.data, settings.read_options), done)
+
+    def _locate(self, settings: Settings, receive: _Receiver) -> None:
+        if settings.data:
+            question = _("The project's data is no longer at {path}. Do you want to show where it is?")
+        else:
+            question = _("The project names no data. Do you want to choose a file?")
+        if ask(self._window, question.format(path=settings.data), Button.Open | Button.Cancel) == Button.Open:
+            self._choose_data(settings, _("Where is the data?"), partial(self._read, receive=receive))
+
+    def _choose_data(self, settings: Settings, title: str, then: Callable[[Settings], None]) -> None:
+        folder = next((f for f in (settings.data.parents if settings.data else ()) if f.is_dir()), Path.cwd())
+        filters = [_("Tables ({patterns})").format(patterns=_TABLES), _("All files (*)")]
+        if path := ask_to_open(self._window, title, folder, filters):
+            then(replace(settings, data=path, read_options=options_for(settings, path)))
+
+    def _import(self, source: Path) -> None:
+        title = _("Save the imported project, with its data beside it")
+        try:
+            check = partial(check_target, inputs=[source])
+            project = ask_to_save(self._window, title, source.with_suffix(".toml"), PROJECT_FORMAT, check)
+        except InputError as error:
+            self._message.show_notice(error.notice())
+            return
+
+        def done(notices: list[Notice]) -> None:
+            if project:
+                self.open_project(project, project, partial(self.imported.emit, notices) if notices else None)
+
+        if project:
+            self._start(source, partial(import_arx, source, project), done)
+
+
+def _load(path: Path, cancel: Cancellation) -> _Loaded:
+    settings = load_project(path)
+    try:
+        return _Loaded(settings, Anonymizer(read_data(settings, path, cancel)))
+    except InputError as error:
+        return _Loaded(settings, error)
+
+
+def _read(path: Path, stated: ReadOptions, cancel: Cancellation) -> tuple[Anonymizer, ReadOptions]:
+    table = read_table(path, stated, cancel)
+    given = {name: value for name, value in vars(stated).items() if value is not None}
+    kept = replace(detected_options(table), **given)
+    # One column's decimal mark or date order settles the others, as it will when the project is reopened.
+    settles = (kept.decimal, kept.date_order) != (stated.decimal, stated.date_order)
+    if settles and any(len(fitting_notations(column, Reading())) > 1 for column in table.columns):
+        table = read_table(path, kept, cancel)
+    return Anonymizer(table), kept

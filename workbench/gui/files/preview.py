@@ -1,0 +1,173 @@
+"""How a file will be read: shown on its first rows, for the user to overrule."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QComboBox, QGridLayout, QSpinBox, QWidget
+
+from workbench.cancellation import Cancellation
+from workbench.gui import glossary
+from workbench.gui.jobs import JobRunner
+from workbench.gui.theme import Tone
+from workbench.gui.widgets.dialogs import FormDialog
+from workbench.gui.widgets.grid import Contents, Grid
+from workbench.gui.widgets.notices import NoticeList
+from workbench.gui.widgets.text import Label
+from workbench.notices import Notice, Severity
+from workbench.tables.detection import Reading, detect_type, fitting_notations
+from workbench.tables.options import ReadOptions
+from workbench.tables.reading import Preview, preview
+from workbench.translation import _, listing, quoted
+
+_TITLES = {
+    "sheet": _("Sheet"),
+    "separator": _("Separator"),
+    "encoding": _("Encoding"),
+    "header_line": _("Column names on line"),
+    "decimal": _("Decimal mark"),
+    "date_order": _("Date order"),
+}
+_CHOICES: dict[str, Mapping[Any, str]] = {
+    "sheet": {},
+    "separator": {",": _("Comma"), ";": _("Semicolon"), "\t": _("Tab"), "|": _("Bar")},
+    "encoding": {
+        "utf-8": "UTF-8",
+        "utf-16": "UTF-16",
+        "cp1252": _("Western (Windows-1252)"),
+        "iso8859-15": _("Western (Latin-9)"),
+        "mac-roman": _("Western (Mac)"),
+        "cp850": _("Western (DOS)"),
+        "cp1250": _("Central European"),
+        "cp1251": _("Cyrillic"),
+        "shift_jis": _("Japanese"),
+        "gb18030": _("Chinese"),
+    },
+    "decimal": glossary.DECIMAL_MARKS,
+    "date_order": glossary.DATE_ORDERS,
+}
+_COLUMNS_TYPED = 200
+
+
+class PreviewDialog(FormDialog):
+    chosen = Signal(ReadOptions)
+
+    def __init__(self, parent: QWidget, path: Path, options: ReadOptions) -> None:
+        introduction = _("These are the first rows of {file}. If they look wrong, change how it is read.")
+        super().__init__(parent, _("How to read the file"), introduction.format(file=path.name), _("Open"))
+        self._path, self._options = path, options
+        self._jobs = JobRunner(self)
+        self._jobs.failed.connect(self._refuse)
+        self.finished.connect(self._jobs.cancel)
+
+        self.boxes = {name: QComboBox() for name in _CHOICES}
+        self.header_line = QSpinBox(maximum=1_000_000)
+        self.header_line.setSpecialValueText(_("No such line"))
+        self.header_line.valueChanged.connect(partial(self._state, "header_line"))
+        self._fields: dict[str, tuple[QWidget, QWidget]] = {}
+        grid = QGridLayout()
+        for position, (name, title) in enumerate(_TITLES.items()):
+            self._fields[name] = label, field = Label(title), self.boxes.get(name, self.header_line)
+            field.setAccessibleName(title)
+            grid.addWidget(label, 0, position)
+            grid.addWidget(field, 1, position)
+        grid.setColumnStretch(len(_TITLES), 1)
+        for name, box in self.boxes.items():
+            box.activated.connect(lambda _row, name=name: self._state(name, self._values[name][_row]))
+        self._values: dict[str, list[Any]] = {}
+        self.notices = NoticeList(shown=3)
+        self.rows = Grid(_("First rows"))
+        self.rows.setFrameShape(Grid.Shape.StyledPanel)
+        self.body.addLayout(grid)
+        self.body.addWidget(self.notices)
+        self.body.addWidget(self.rows, 1)
+        self.resize(980, 520)
+        self._applicable = frozenset(_TITLES) - {"sheet"}
+        self._sheets: tuple[str, ...] = ()
+        self._show_options(options)
+        self._refresh()
+
+    def accept(self) -> None:
+        self.chosen.emit(self._options)
+        super().accept()
+
+    def _state(self, name: str, value: Any) -> None:
+        # Another sheet has its own header.
+        self._options = replace(
+            self._options, **{name: value}, **({"header_line": None} if name == "sheet" else {})
+        )
+        self._refresh()
+
+    def _refresh(self) -> None:
+        self._jobs.submit(partial(_look, self._path, self._options), self._show)
+
+    def _show(self, looked: tuple[Preview, list[str], list[Notice]]) -> None:
+        shown, header, questions = looked
+        self._applicable, self._sheets = shown.applicable, shown.sheets
+        # Seeing the sheet and pressing Open is a choice of it.
+        self._options = replace(self._options, sheet=shown.used.sheet)
+        self._show_options(shown.used)
+        self.notices.show_notices(
+            [*questions, *(replace(notice, fixes=()) for notice in shown.table.notices)]
+        )
+        columns = shown.table.columns
+        self.rows.show_contents(
+            Contents(
+                header,
+                shown.table.rows,
+                lambda row, column: columns[column].text(row),
+                lambda row: Tone.QUIET if row % 2 else None,
+                source=columns,
+            )
+        )
+        self.confirm.setEnabled(True)
+
+    def _refuse(self, problem: Notice) -> None:
+        self._show_options(self._options)
+        self.notices.show_notices([replace(problem, fixes=())])
+        self.rows.show_contents(Contents())
+        self.confirm.setEnabled(False)
+
+    def _show_options(self, used: ReadOptions) -> None:
+        for name, widgets in self._fields.items():
+            for widget in widgets:
+                widget.setVisible(name in self._applicable)
+        with QSignalBlocker(self.header_line):
+            self.header_line.setValue(1 if used.header_line is None else used.header_line)
+        for name, box in self.boxes.items():
+            stated, found = getattr(self._options, name), getattr(used, name)
+            choices = {sheet: sheet for sheet in self._sheets} if name == "sheet" else dict(_CHOICES[name])
+            if found is not None:
+                choices.setdefault(found, str(found))
+            if name != "sheet":
+                detected = (
+                    _("{choice} (detected)").format(choice=choices[found])
+                    if found and not stated
+                    else _("Detect")
+                )
+                choices = {None: detected, **choices}
+            self._values[name] = list(choices)
+            box.clear()
+            box.addItems(list(choices.values()))
+            box.setCurrentIndex(self._values[name].index(stated) if stated in choices else 0)
+            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+
+
+def _look(path: Path, options: ReadOptions, cancel: Cancellation) -> tuple[Preview, list[str], list[Notice]]:
+    shown = preview(path, options, cancel)
+    header, doubtful = shown.table.names, []
+    for position, column in enumerate(shown.table.columns[:_COLUMNS_TYPED]):
+        header[position] += f" ({glossary.TYPE_NAMES[detect_type(column, Reading())].lower()})"
+        if len(fitting_notations(column, Reading())) > 1:
+            doubtful.append(quoted(column.name))
+    message = _(
+        "So far, {columns} can be read two ways. Choose the decimal mark or date order above, if you know it."
+    )
+    return (
+        shown,
+        header,
+        [Notice(message.format(columns=listing(doubtful)), Severity.WARNING)] if doubtful else [],
+    )

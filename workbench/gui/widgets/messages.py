@@ -1,0 +1,64 @@
+"""The window's own message: what it is doing, how far it has got, and how that ended."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QShortcut
+from PySide6.QtWidgets import QProgressBar, QPushButton
+
+from workbench.gui.jobs import JobRunner
+from workbench.gui.widgets.notices import WORKING, Look, NoticeBar
+from workbench.notices import Notice
+from workbench.translation import _
+
+_STEPS = 1000
+
+
+class MessageBar(NoticeBar):
+    def __init__(self) -> None:
+        super().__init__(closable=True)
+        self._watched: JobRunner | None = None
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setFixedSize(220, 12)
+        self.progress.setAccessibleName(_("Progress"))
+        self.cancel = QPushButton(_("Cancel"))
+        self.cancel.clicked.connect(self._cancel)
+        QShortcut(Qt.Key.Key_Escape, self.cancel).activated.connect(self._cancel)
+        self.row.addWidget(self.progress)
+        self.row.addWidget(self.cancel)
+        self._timer = QTimer(self, interval=50)
+        self._timer.timeout.connect(self._follow)
+        self._watch(None)
+
+    def show_work(self, text: str, jobs: JobRunner) -> None:
+        self.show_notice(Notice(text), WORKING)
+        self._watch(jobs)
+
+    def show_notice(self, notice: Notice, look: Look | None = None) -> None:
+        self._watch(None)
+        super().show_notice(notice, look)
+
+    def dismiss(self) -> None:
+        """Unless it tells of work that is still going on."""
+        if not (self._watched and self._watched.busy):
+            self._watch(None)
+            self.hide()
+
+    def _watch(self, jobs: JobRunner | None) -> None:
+        self._watched = jobs
+        self.progress.setVisible(jobs is not None)
+        self.cancel.setVisible(jobs is not None)
+        self.close_button.setVisible(jobs is None)
+        if jobs:
+            self._follow()
+            self._timer.start()
+        else:
+            self._timer.stop()
+
+    def _follow(self) -> None:
+        share = self._watched.progress if self._watched else None
+        self.progress.setMaximum(0 if share is None else _STEPS)
+        self.progress.setValue(round((share or 0) * _STEPS))
+
+    def _cancel(self) -> None:
+        if self._watched:
+            self._watched.cancel()
+            self.show_notice(Notice(_("Cancelled.")))

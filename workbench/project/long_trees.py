@@ -1,0 +1,35 @@
+"""Keeps long hand-made trees away from tomlkit, which takes seconds over thousands of lines."""
+
+import json
+import re
+import secrets
+from collections.abc import Sequence
+
+_LONG = 200
+_AS_WRITTEN = re.compile(rf'(?<=tree = )\[\n(?:    \["[^\n]*"\],\n){{{_LONG},}}+\]')
+
+
+class LongTrees:
+    """Swaps each for a short stand-in string, and back once the rest of the file is settled."""
+
+    def __init__(self) -> None:
+        self._stand_ins: dict[str, str] = {}
+
+    def hidden_in(self, text: str) -> str:
+        return _AS_WRITTEN.sub(lambda match: f'"{self._stand_in(match[0])}"', text)
+
+    def shortened(self, rows: Sequence[Sequence[str]]) -> Sequence[Sequence[str]] | str:
+        if len(rows) < _LONG:
+            return rows
+        # JSON's strings are TOML's, but for the delete character.
+        encode = json.JSONEncoder(ensure_ascii=False).encode
+        lines = "".join(f"    {encode(row)},\n" for row in rows).replace("\x7f", "\\u007f")
+        return self._stand_in(f"[\n{lines}]")
+
+    def restored_in(self, text: str) -> str:
+        for written, stand_in in self._stand_ins.items():
+            text = text.replace(f'"{stand_in}"', written)
+        return text
+
+    def _stand_in(self, written: str) -> str:
+        return self._stand_ins.setdefault(written, secrets.token_hex(16))

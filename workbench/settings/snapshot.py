@@ -1,0 +1,64 @@
+"""What a project's data looked like when it was saved, and what is new in a later extract."""
+
+import hashlib
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+
+from workbench.notices import Notice, Severity
+from workbench.tables.interpretation import fold
+from workbench.tables.table import Column, Table
+from workbench.translation import _, listing, ngettext, number, quoted
+
+# Only categories that many rows share are remembered: a digest of a birth date could be guessed back.
+_MOST_CATEGORIES = 100
+_FEWEST_ROWS_A_CATEGORY = 5
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    rows: int
+    # Each column's number of distinct values.
+    distinct: Mapping[str, int]
+    # A short digest of each value, for released columns of categories.
+    categories: Mapping[str, frozenset[str]]
+
+    @classmethod
+    def of(cls, table: Table, released: Collection[str]) -> "Snapshot":
+        most = min(_MOST_CATEGORIES, table.rows // _FEWEST_ROWS_A_CATEGORY)
+        listed = [column for column in table.columns if column.name in released and column.distinct <= most]
+        return cls(
+            table.rows,
+            {column.name: column.distinct for column in table.columns},
+            {column.name: frozenset(map(_digest, column.values)) for column in listed},
+        )
+
+    def changes(self, table: Table, released: Collection[str]) -> Iterator[Notice]:
+        since = _("{file} has changed since the project was saved:").format(file=table.origin.name)
+        news = []
+        if table.rows != self.rows:
+            news.append(_("rows {was} → {now}").format(was=number(self.rows), now=number(table.rows)))
+        if added := [name for name in table.names if name not in self.distinct]:
+            message = ngettext("new column {names}", "new columns {names}", len(added))
+            news.append(message.format(names=listing(map(quoted, added))))
+        if gone := [name for name in self.distinct if name not in set(table.names)]:
+            message = ngettext("column {names} is gone", "columns {names} are gone", len(gone))
+            news.append(message.format(names=listing(map(quoted, gone))))
+        for column in table.columns:
+            if column.name in released and column.name in self.distinct:
+                news += self._new_values(column)
+        if news:
+            yield Notice(f"{since} {'; '.join(news)}.", Severity.WARNING if gone else Severity.INFO)
+
+    def _new_values(self, column: Column) -> Iterator[str]:
+        known, was = self.categories.get(column.name), self.distinct[column.name]
+        if known is not None and column.distinct <= 10 * _MOST_CATEGORIES:
+            if new := [value for value in column.values if _digest(value) not in known]:
+                values = listing((quoted(value) if value else _("blanks") for value in new), most=4)
+                yield _("new in {name}: {values}").format(name=quoted(column.name), values=values)
+        elif column.distinct > was:
+            message = _("different values in {name} {was} → {now}")
+            yield message.format(name=quoted(column.name), was=number(was), now=number(column.distinct))
+
+
+def _digest(value: str) -> str:
+    return hashlib.sha256(fold(value).encode()).hexdigest()[:6]
