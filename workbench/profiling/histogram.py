@@ -49,8 +49,9 @@ def _commonest(values: Values) -> Bars:
 
 def _scaled(values: Values, codes: list[int]) -> list[int]:
     """The rows of the sampled values, with the rows of all the others shared out evenly among them."""
-    each, left = divmod(values.rows - int(values.counts[codes].sum()), len(codes))
-    return [rows + each + (i < left) for i, rows in enumerate(values.counts[codes].tolist())]
+    counts = values.counts[codes]
+    others = values.rows - int(counts.sum())
+    return list((counts + np.diff(np.arange(len(codes) + 1, dtype=np.int64) * others // len(codes))).tolist())
 
 
 def _by_interval(numbers: list[Decimal], counts: list[int]) -> Bars:

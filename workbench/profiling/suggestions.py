@@ -1,12 +1,14 @@
 """Settings that follow the suggestions."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from workbench.cancellation import NEVER, Cancellation
 from workbench.errors import WorkbenchError
 from workbench.hierarchy.levels import Flat, Rule
 from workbench.hierarchy.suggestion import suggest_rule
 from workbench.profiling.roles import suggest_role
+from workbench.profiling.thinning import thinned
 from workbench.profiling.values import present_values
 from workbench.settings.columns import Role
 from workbench.settings.study import Settings
@@ -19,15 +21,20 @@ def with_roles(
     settings: Settings, table: Table, roles: Mapping[str, Role | None], cancel: Cancellation = NEVER
 ) -> Settings:
     """These roles, and a suggested hierarchy for each new quasi-identifier that has none."""
-    names = set(table.names)
+    names, suggested = set(table.names), {}
     for name, role in roles.items():
         cancel.check()
         before = settings.column(name)
-        rule = before.hierarchy
-        if role is Role.QUASI and before.role is not role and rule == Flat() and name in names:
-            rule = _suggested_rule(table.column(name), before.reading)
-        settings = settings.with_columns([name], role=role, hierarchy=rule)
-    return settings
+        if role is Role.QUASI and before.role is not role and before.hierarchy == Flat() and name in names:
+            suggested[name] = _suggested_rule(table.column(name), before.reading)
+    for role in dict.fromkeys(roles.values()):
+        settings = settings.with_columns([name for name in roles if roles[name] is role], role=role)
+    others = [name for name in settings.having(Role.QUASI, names) if name not in suggested]
+    rules = thinned(suggested, [settings.column(name).hierarchy for name in others])
+    columns = {**settings.columns, **{n: replace(settings.column(n), hierarchy=r) for n, r in rules.items()}}
+    # In the table's order, which is the order in the project file.
+    order = [*(name for name in table.names if name in columns), *columns]
+    return replace(settings, columns={name: columns[name] for name in order})
 
 
 def _suggested_rule(column: Column, reading: Reading) -> Rule:

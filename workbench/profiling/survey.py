@@ -16,12 +16,13 @@ from workbench.tables.detection import Reading
 from workbench.tables.interpretation import interpret
 from workbench.tables.notation import ValueType
 from workbench.tables.table import Table
-from workbench.translation import _, number
+from workbench.translation import _, listing, number, quoted
 
 FIRST_PRIVACY = Privacy(k=5, max_suppression_percent=5)
 # Larger columns take seconds to interpret, so their notices wait for the release.
 _MOST_INTERPRETED = 50_000
 _MANY_QUASI = 12
+_FEW_ROWS = 20
 
 
 def profile_table(table: Table, cancel: Cancellation = NEVER) -> list[Profile]:
@@ -44,6 +45,15 @@ def table_notices(table: Table, profiles: Sequence[Profile]) -> Iterator[Notice]
         if profile.role in (Role.QUASI, Role.SENSITIVE) and profile.distinct <= _MOST_INTERPRETED:
             with suppress(InputError):
                 yield from interpret(table.column(profile.name), Reading()).notices
+    exact = [
+        p.name for p in profiles if p.role is Role.SENSITIVE and 2 * p.distinct > max(table.rows, _FEW_ROWS)
+    ]
+    if exact:
+        message = _(
+            "Sensitive columns are released as they are, and most values of {names} are different. "
+            "If others can know such a value, make the column a quasi-identifier."
+        )
+        yield Notice(message.format(names=listing(map(quoted, exact))), Severity.WARNING)
     quasi = sum(profile.role is Role.QUASI for profile in profiles)
     if not quasi:
         message = _(

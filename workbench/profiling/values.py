@@ -55,6 +55,15 @@ def present_values(column: Column, reading: Reading) -> Values:
     if kind is not ValueType.TEXT:
         markers = text_array([marker.lower() for marker in MISSING_MARKERS])
         missing |= np.asarray(pc.is_in(pc.utf8_lower(texts), markers), np.bool_)
+    if (
+        len(notations) == 1
+        and reading.missing
+        and reading.merge_spellings
+        and column.distinct <= _MOST_PARSED
+    ):
+        # Where 999 is listed as missing, so is 999.0.
+        listed = set(map(notations[0].parse, reading.missing))
+        missing |= np.array([notations[0].parse(text) in listed for text in column.values], np.bool_)
     kept = ~missing & (column.counts > 0)
     return Values(column.dictionary.filter(kept), column.counts[kept], kind, tuple(notations))
 

@@ -1,0 +1,87 @@
+"""`workbench init`."""
+
+import pytest
+
+from tests.support import CLINIC, read_rows, snapshot, write_file
+from workbench.project.loading import load_project
+from workbench.settings.privacy import Privacy
+
+
+def test_the_sample_gets_its_own_roles_and_a_first_release(cli, sample):
+    data, project, release = (sample.with_name(name) for name in ("patients.csv", "new.toml", "out.csv"))
+    result = cli("init", data, "-o", project)
+    assert "Review each one" in result.out
+    written, by_hand = load_project(project), load_project(sample)
+    assert {n: c.role for n, c in written.columns.items()} == {n: c.role for n, c in by_hand.columns.items()}
+    assert written.privacy == Privacy(k=5, max_suppression_percent=5)
+    assert "# The name suggests health information." in project.read_text(encoding="utf-8")
+    summary = cli("anonymize", project, "-o", release, "--json").json
+    assert summary["optimal"] and summary["k"] >= 5 and summary["loss"] < 0.5
+    assert "name" not in read_rows(release)[0]
+
+
+def test_json_agrees_with_inspect(cli, tmp_path):
+    data = write_file(tmp_path / "a.csv", CLINIC)
+    result = cli("init", data, "-o", tmp_path / "a.toml", "--json").json
+    inspected = cli("inspect", data, "--json").json["columns"]
+    assert result["columns"] == [{key: c[key] for key in ("name", "role", "reason")} for c in inspected]
+    assert "Review each one" in result["notices"][-1]
+
+
+def test_the_options_are_kept_in_the_project(cli, tmp_path):
+    rows = "".join(f"0{day}/02/2020|F\n" for day in range(1, 7))
+    data, project = write_file(tmp_path / "a.csv", "a|b\nseen|sex\n" + rows), tmp_path / "a.toml"
+    assert cli("init", data, "-o", project, "--header-line", 2, "--date-order", "dmy").code == 0
+    options = load_project(project).read_options
+    assert (options.separator, options.header_line, options.date_order) == ("|", 2, "dmy")
+    assert cli("anonymize", project, "-o", tmp_path / "out.csv").code == 0
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "said"),
+    [
+        ("a.csv", "old.toml", "exists already"),
+        ("a.csv", "a.csv", "input files"),
+        ("a.csv", "out.csv", ".toml"),
+        ("a.csv", "absent/new.toml", "folder"),
+        ("absent.csv", "new.toml", "does not exist"),
+        ("old.toml", "new.toml", "a project already"),
+        ("a.deid", "old.toml", "exists already"),
+        ("a.deid", "new.toml", "no ARX project"),
+    ],
+)
+def test_a_refusal_changes_nothing(cli, tmp_path, source, target, said):
+    for name in ("a.csv", "a.deid", "old.toml"):
+        write_file(tmp_path / name, CLINIC)
+    before = snapshot(tmp_path)
+    result = cli("init", tmp_path / source, "-o", tmp_path / target)
+    assert (result.code, snapshot(tmp_path)) == (2, before)
+    assert said in result.err
+
+
+@pytest.mark.parametrize(
+    ("rows", "said"),
+    [
+        ([["name", "illness"], ["Ada", "flu"]], "No column looks like a quasi-identifier"),
+        ([[f"q{i}" for i in range(13)], ["a"] * 13], "13 columns are taken for quasi-identifiers"),
+        ([["sex", "income"], *(["F", 1000 + i] for i in range(30))], 'most values of "income" are different'),
+    ],
+)
+def test_warns_of_a_poor_start(cli, tmp_path, rows, said):
+    assert said in cli("init", write_file(tmp_path / "a.csv", rows), "-o", tmp_path / "a.toml").err
+
+
+@pytest.mark.parametrize(
+    ("name", "dropped"),
+    [
+        ("census-with-zip.csv", []),
+        ("households.csv", ["ori_hid"]),
+        ("stroke.csv", ["id"]),
+        ("students.sav", ["Student", "Teacher"]),
+    ],
+)
+def test_real_tables_give_an_optimal_first_release(cli, shared, tmp_path, name, dropped):
+    columns = cli("init", shared / "data" / name, "-o", tmp_path / "a.toml", "--json").json["columns"]
+    assert [column["name"] for column in columns if column["role"] == "identifier"] == dropped
+    summary = cli("anonymize", tmp_path / "a.toml", "-o", tmp_path / "out.csv", "--json").json
+    assert summary["optimal"] and summary["k"] >= 5 and summary["loss"] < 0.6
