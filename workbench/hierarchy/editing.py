@@ -1,33 +1,33 @@
 """Changing a hierarchy by hand. Each edit gives a new Tree and leaves the old hierarchy alone."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from workbench.errors import InputError
-from workbench.hierarchy.levels import TOP, Hierarchy
-from workbench.hierarchy.listed import Branch, Tree
+from workbench.hierarchy.levels import MOST_LEVELS, TOP, Hierarchy
+from workbench.hierarchy.listed import Branch, Draft, Tree
 from workbench.hierarchy.nodes import Node, NodeKey, grow_tree
 from workbench.tables.interpretation import fold
 from workbench.tables.tidying import tidy_name
 from workbench.translation import _, quoted
 
 
-def group(hierarchy: Hierarchy, keys: Sequence[NodeKey], label: str) -> Tree:
+def group(hierarchy: Hierarchy | Draft, keys: Sequence[NodeKey], label: str) -> Tree:
     """Put the nodes in a new group, under the lowest group that holds them all."""
     root, nodes = _pick(hierarchy, keys)
     members = _movable(nodes)
     shared = set.intersection(*(set(member.ancestors()) for member in members))
-    parent = min(shared, key=lambda node: node.level)
+    parent = min((node for node in shared if not node.is_heading), key=lambda node: node.level)
     new = Node(_free_label(root, label), level=1)
     parent.adopt(new)
     _reparent(members, new)
     return _as_tree(root)
 
 
-def ungroup(hierarchy: Hierarchy, keys: Sequence[NodeKey]) -> Tree:
+def ungroup(hierarchy: Hierarchy | Draft, keys: Sequence[NodeKey]) -> Tree:
     """Dissolve the groups; what they held moves up."""
     root, nodes = _pick(hierarchy, keys)
-    groups = [node for node in nodes if node.children and node.parent]
+    groups = [node for node in nodes if node.is_group]
     if not groups:
         raise InputError(_("Select a group to ungroup. Values and the top label stay."))
     for node in groups:
@@ -35,28 +35,30 @@ def ungroup(hierarchy: Hierarchy, keys: Sequence[NodeKey]) -> Tree:
     return _as_tree(root)
 
 
-def rename(hierarchy: Hierarchy, key: NodeKey, label: str) -> Tree:
+def rename(hierarchy: Hierarchy | Draft, key: NodeKey, label: str) -> Tree:
     root, (node,) = _pick(hierarchy, [key])
-    if not node.children or node is root:
+    if not node.is_group:
         raise InputError(_("Only a group can be renamed. Values are released as they were read."))
     node.label = ""
     node.label = _free_label(root, label)
     return _as_tree(root)
 
 
-def move(hierarchy: Hierarchy, keys: Sequence[NodeKey], destination: NodeKey) -> Tree:
+def move(hierarchy: Hierarchy | Draft, keys: Sequence[NodeKey], destination: NodeKey) -> Tree:
     """Move the nodes into a group or, where `destination` is a value, into that value's group."""
     root, (target, *nodes) = _pick(hierarchy, [destination, *keys])
     members = _movable(nodes)
     if not target.children:
         target = next(target.ancestors())
+    if target.is_heading:
+        raise InputError(_("That value has no group yet. Choose a group, or make a new one."))
     if any(member is target or member in target.ancestors() for member in members):
         raise InputError(_("A group cannot go inside itself. Choose another destination."))
     _reparent(members, target)
     return _as_tree(root)
 
 
-def _pick(hierarchy: Hierarchy, keys: Sequence[NodeKey]) -> tuple[Node, list[Node]]:
+def _pick(hierarchy: Hierarchy | Draft, keys: Sequence[NodeKey]) -> tuple[Node, list[Node]]:
     root = grow_tree(hierarchy, with_unused=True)
     nodes = {node.key: node for node in root.walk()}
     if any(key not in nodes for key in keys):
@@ -66,10 +68,13 @@ def _pick(hierarchy: Hierarchy, keys: Sequence[NodeKey]) -> tuple[Node, list[Nod
 
 def _movable(nodes: Sequence[Node]) -> list[Node]:
     """The nodes that do not already travel inside another of them."""
+    nodes = [each for node in nodes for each in (node.children if node.is_heading else [node])]
     if any(not node.label for node in nodes):
         raise InputError(_("Missing values stay blank up to the top level. Leave them out of the selection."))
     chosen = {node for node in nodes if node.parent}
-    members = [node for node in nodes if node in chosen and chosen.isdisjoint(node.ancestors())]
+    members = [
+        node for node in dict.fromkeys(nodes) if node in chosen and chosen.isdisjoint(node.ancestors())
+    ]
     if not members:
         raise InputError(_("Select some values or groups first."))
     return members
@@ -87,7 +92,8 @@ def _free_label(root: Node, label: str) -> str:
     label = tidy_name(label)
     if not label or label == TOP:
         raise InputError(_("A group needs a name, and * is kept for the top. Type another."))
-    if any(fold(node.label) == fold(label) for node in root.walk()):
+    folded = fold(label)
+    if any(fold(node.label) == folded for node in root.walk()):
         message = _(
             "{label} is already in this hierarchy, and a reader could not tell them apart. Type another."
         )
@@ -96,8 +102,11 @@ def _free_label(root: Node, label: str) -> str:
 
 
 def _settle(node: Node) -> bool:
-    """Drop emptied groups and lift each group above its contents. False if `node` holds nothing."""
-    if node.level == 0:
+    """Drop emptied groups and lift each group above its contents. False if `node` holds nothing.
+
+    Missing values and those not yet placed go too: the list says nothing of them.
+    """
+    if node.level <= 0:
         return bool(node.label)
     node.children = [child for child in node.children if _settle(child)]
     node.level = max([node.level, *(child.level + 1 for child in node.children)])
@@ -106,10 +115,11 @@ def _settle(node: Node) -> bool:
 
 def _check_namesakes(root: Node, levels: Sequence[int]) -> None:
     """A file may name a group after one of its values. Side by side, the two would be one label."""
+    names = {node.label for node in root.walk() if node.level > 0}
+    suspects = [node for node in root.walk() if node.label in names]
     for level in levels:
-        labels = Counter(node.label for node in root.walk() if node.released_at(level))
-        label, times = labels.most_common(1)[0]
-        if times > 1:
+        labels = Counter(node.label for node in suspects if node.released_at(level))
+        if label := next((label for label, times in labels.items() if times > 1), None):
             message = _(
                 "{label} would stand for two things at one level. Rename the group of that name first."
             )
@@ -119,11 +129,17 @@ def _check_namesakes(root: Node, levels: Sequence[int]) -> None:
 def _as_tree(root: Node) -> Tree:
     _settle(root)
     levels = sorted({node.level for node in root.walk()})
+    if len(levels) > MOST_LEVELS:
+        message = _("A hierarchy has at most {most} levels. Ungroup some groups before adding another level.")
+        raise InputError(message.format(most=MOST_LEVELS))
     _check_namesakes(root, levels)
+    height = {level: position for position, level in enumerate(levels)}
 
-    def branch(leaf: Node) -> Branch:
-        downward = [leaf, *leaf.ancestors()][::-1]
-        return tuple(next(node.label for node in downward if node.level <= level) for level in levels)
+    def branches(node: Node, above: Branch) -> Iterator[Branch]:
+        own = (node.label,) * (len(levels) - len(above) - height[node.level]) + above
+        if node.level == 0:
+            yield own
+        for child in node.children:
+            yield from branches(child, own)
 
-    tree = Tree(tuple(branch(node) for node in root.walk() if node.level == 0))
-    return Tree(tree.branches())
+    return Tree(Tree(tuple(branches(root, ()))).branches())

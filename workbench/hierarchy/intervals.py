@@ -9,6 +9,7 @@ from functools import cache
 from itertools import pairwise
 
 from workbench.errors import InputError
+from workbench.hierarchy.edges import band, is_sound, plain, plain_list
 from workbench.hierarchy.levels import MOST_LEVELS, TOP, Rule
 from workbench.tables.interpretation import TypedColumn
 from workbench.tables.notation import ValueType
@@ -18,9 +19,12 @@ from workbench.translation import _
 @dataclass(frozen=True)
 class Intervals(Rule):
     widths: tuple[Decimal, ...]
+    # At every level, all below `bottom` is one open band, and so is all from `top` up.
+    bottom: Decimal | None = None
+    top: Decimal | None = None
 
     def __post_init__(self) -> None:
-        sound = all(width.is_finite() and width > 0 and abs(width.adjusted()) < 20 for width in self.widths)
+        sound = all(is_sound(width) and width > 0 for width in self.widths)
         if not sound or not 0 < len(self.widths) <= MOST_LEVELS - 2:
             message = _("Intervals need from 1 to {most} widths above zero, such as 5, 10, 20.")
             raise InputError(message.format(most=MOST_LEVELS - 2))
@@ -30,24 +34,52 @@ class Intervals(Rule):
                     _(
                         "Intervals {narrow} wide do not fit inside intervals {wide} wide. "
                         "Make each width a larger multiple of the one before, such as {narrow}, {double}."
-                    ).format(narrow=_plain(narrow), wide=_plain(wide), double=_plain(2 * narrow))
+                    ).format(narrow=plain(narrow), wide=plain(wide), double=plain(2 * narrow))
                 )
+        ends = [end for end in (self.bottom, self.top) if end is not None]
+        if not all(map(is_sound, ends)) or any(low >= high for low, high in pairwise(ends)):
+            raise InputError(_("The open bands need ordinary numbers, with the bottom below the top."))
 
     def labels(self, column: TypedColumn) -> tuple[Sequence[Sequence[str]], str]:
-        ratios = [value.as_integer_ratio() for value in column.quantities(ValueType.NUMBER)]
-        return [_bands(ratios, width) for width in self.widths], TOP
+        values = column.quantities(ValueType.NUMBER)
+        return [self._bands(values, width) for width in self.widths], TOP
 
     def describe(self) -> str:
-        return _("Intervals {widths} wide").format(widths=", ".join(map(_plain, self.widths)))
+        return _("Intervals {widths} wide").format(widths=plain_list(self.widths))
 
     def level_name(self, level: int) -> str:
-        return _("intervals {width} wide").format(width=_plain(self.widths[level - 1]))
+        return _("intervals {width} wide").format(width=plain(self.widths[level - 1]))
+
+    def _bands(self, values: Sequence[Decimal], width: Decimal) -> list[str]:
+        # Whole-number arithmetic: floats would put 0.3 in [0.2, 0.3).
+        above, below = width.as_integer_ratio()
+        places = max(-int(width.normalize().as_tuple().exponent), 0)
+        units = above * 10**places // below
+        bottom, top = self.bottom, self.top
+        lowest, highest = band(None, bottom), band(top, None)
+
+        @cache
+        def closed(position: int) -> str:
+            low, high = (Decimal(f"{edge * units}e-{places}") for edge in (position, position + 1))
+            return band(low if bottom is None else max(low, bottom), high if top is None else min(high, top))
+
+        def label(value: Decimal) -> str:
+            if bottom is not None and value < bottom:
+                return lowest
+            if top is not None and value >= top:
+                return highest
+            numerator, denominator = value.as_integer_ratio()
+            return closed(numerator * below // (denominator * above))
+
+        return list(map(label, values))
 
 
 def round_widths(column: TypedColumn) -> tuple[Decimal, ...]:
     """Three nested round widths, the narrowest of which cuts the column's range into about twenty."""
-    values = column.quantities(ValueType.NUMBER)
-    step = (max(values) - min(values)) / 20 if values else 0
+    values = sorted(column.quantities(ValueType.NUMBER))
+    # One millionaire should not put everybody else in one band.
+    outliers = len(values) // 100
+    step = (values[-1 - outliers] - values[outliers]) / 20 if values else 0
     if all(value == value.to_integral_value() for value in values):
         step = max(step, 2)
     power = Decimal(10) ** min(max(math.floor(math.log10(step or 1)), -9), 15)
@@ -55,22 +87,3 @@ def round_widths(column: TypedColumn) -> tuple[Decimal, ...]:
         if step <= first * power:
             return tuple(factor * power for factor in (first, *rest))
     return tuple(factor * power for factor in (10, 50, 100))
-
-
-def _bands(ratios: Sequence[tuple[int, int]], width: Decimal) -> list[str]:
-    # Whole-number arithmetic: floats would put 0.3 in [0.2, 0.3).
-    above, below = width.as_integer_ratio()
-    places = max(-int(width.normalize().as_tuple().exponent), 0)
-    units = above * 10**places // below
-
-    @cache
-    def label(band: int) -> str:
-        low, high = (_plain(Decimal(f"{edge * units}e-{places}")) for edge in (band, band + 1))
-        return f"[{low}, {high})"
-
-    return [label(numerator * below // (denominator * above)) for numerator, denominator in ratios]
-
-
-def _plain(value: Decimal) -> str:
-    text = f"{value:f}"
-    return text.rstrip("0").rstrip(".") if "." in text else text

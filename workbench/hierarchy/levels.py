@@ -1,16 +1,19 @@
 """A hierarchy over one column's values, as one array a level."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 
 from workbench.arrays import Codes, Floats, totals
+from workbench.hierarchy.ranges import range_check
+from workbench.notices import Notice, Severity
 from workbench.tables.interpretation import TypedColumn
 from workbench.tables.table import Column, recode, text_array
-from workbench.translation import _, ngettext, number
+from workbench.translation import _, ngettext, number, quoted
 
 TOP = "*"
 MOST_LEVELS = 32
@@ -18,6 +21,9 @@ MOST_LEVELS = 32
 
 class Rule:
     """A way to generalise values. Subclasses are frozen dataclasses, and part of the settings."""
+
+    # Whether people wrote the labels, which may then contradict the values.
+    listed: ClassVar[bool] = False
 
     def labels(self, column: TypedColumn) -> tuple[Sequence[Sequence[str]], str]:
         """For each level between the value and the top, a label for each value present; then the top."""
@@ -31,6 +37,9 @@ class Rule:
         return None
 
     def files(self) -> tuple[Path, ...]:
+        return ()
+
+    def notices(self, column: TypedColumn) -> Iterable[Notice]:
         return ()
 
 
@@ -61,6 +70,41 @@ class Hierarchy:
         """For each level and value, (m − 1) / (D − 1): the share of the other values it is confused with."""
         others = max(self.column.distinct - 1, 1)
         return tuple((totals(level.codes, level.distinct)[level.codes] - 1) / others for level in self.levels)
+
+    @cached_property
+    def strays(self) -> Mapping[str, str]:
+        """The values outside the range that one of their labels names, each with the lowest such label."""
+        if not self.rule.listed:
+            return {}
+        outside = range_check(self.column)
+        found: dict[str, str] = {}
+        for level in self.levels[1:]:
+            for code, label in enumerate(level.codes.tolist()[: len(self.column.present)]):
+                if outside(code, level.values[label]):
+                    found.setdefault(self.column.values[code], level.values[label])
+        return found
+
+    @cached_property
+    def notices(self) -> tuple[Notice, ...]:
+        notices = tuple(self.rule.notices(self.column))
+        if not self.strays:
+            return notices
+        value, label = next(iter(self.strays.items()))
+        message = ngettext(
+            "{where}: {value} is outside the range of its label {label}. "
+            "A reader would be misled: move the value, or rename the group.",
+            "{where}: {count} values are outside the range of their label, such as {value} in {label}. "
+            "A reader would be misled: move the values, or rename the groups.",
+            len(self.strays),
+        ).format(
+            where=self.column.where, count=number(len(self.strays)), value=quoted(value), label=quoted(label)
+        )
+        return (*notices, Notice(message, Severity.WARNING))
+
+    def branches(self) -> list[tuple[str, ...]]:
+        """For each value, its label at every level."""
+        labels = ([level.values[code] for code in level.codes.tolist()] for level in self.levels)
+        return list(zip(*labels, strict=True))
 
     def generalise(self, level: int, rows: Codes) -> Column:
         return self.levels[level].take(self.column.codes.take(rows))

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
 from workbench.errors import InputError, unreadable
+from workbench.hierarchy.headings import heading_lines
 from workbench.hierarchy.levels import MOST_LEVELS, TOP, Rule
 from workbench.notices import Fix
 from workbench.tables.dialect import Record, detect_dialect, read_records
@@ -18,15 +20,26 @@ from workbench.translation import _, ngettext, number, quoted
 Branch = tuple[str, ...]
 
 
+class UnplacedError(InputError):
+    """A list lacks some of the column's values."""
+
+    def __init__(self, message: str, fix: Fix, draft: "Draft") -> None:
+        super().__init__(message, fix)
+        self.draft = draft
+
+
 class Listed(Rule):
-    def branches(self) -> tuple[Branch, ...]:
+    listed = True
+
+    def branches(self, column: TypedColumn | None = None) -> tuple[Branch, ...]:
+        """`column` helps to tell a file's header from a value."""
         raise NotImplementedError
 
     def name(self) -> str:
         raise NotImplementedError
 
     def labels(self, column: TypedColumn) -> tuple[Sequence[Sequence[str]], str]:
-        branches = self.branches()
+        branches = self.branches(column)
         found = match_values(column, branches)
         if unplaced := [code for code, branch in enumerate(found) if branch is None]:
             raise self._outside(column, unplaced, branches)
@@ -45,15 +58,29 @@ class Listed(Rule):
         )
         *below, top = branches[0]
         added = tuple((*[column.values[code]] * len(below), top) for code in codes)
-        return InputError(message, Fix(_("Add ungrouped"), "hierarchy", Tree(branches + added), column.name))
+        fix = Fix(_("Add ungrouped"), "hierarchy", Tree(branches + added), column.name)
+        return UnplacedError(message, fix, Draft(column, self))
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """A list that does not place every value yet. It can be shown and edited, but not released."""
+
+    column: TypedColumn
+    rule: Listed
 
 
 @dataclass(frozen=True)
 class Tree(Listed):
     rows: tuple[Branch, ...]
 
-    def branches(self) -> tuple[Branch, ...]:
-        return checked_branches([(i, list(row)) for i, row in enumerate(self.rows, 1)], self.name())
+    def branches(self, column: TypedColumn | None = None) -> tuple[Branch, ...]:
+        return self._checked
+
+    @cached_property
+    def _checked(self) -> tuple[Branch, ...]:
+        checked = checked_branches([(i, list(row)) for i, row in enumerate(self.rows, 1)], self.name())
+        return self.rows if checked == self.rows else checked
 
     def name(self) -> str:
         return _("the project's hierarchy")
@@ -66,14 +93,14 @@ class Tree(Listed):
 class HierarchyFile(Listed):
     path: Path
 
-    def branches(self) -> tuple[Branch, ...]:
+    def branches(self, column: TypedColumn | None = None) -> tuple[Branch, ...]:
         try:
-            dialect = detect_dialect(self.path, ReadOptions(header_line=0))
-            records = read_records(self.path, dialect)
-            # Excel's hint about the separator is no value.
-            return checked_branches([r for r in records if r != (1, ["sep=", ""])], self.name())
+            records = list(read_records(self.path, detect_dialect(self.path, ReadOptions(header_line=0))))
         except OSError as error:
             raise unreadable(self.path, error) from error
+        # Excel's hint about the separator is no value.
+        records = [r for r in records if "".join(r[1]).strip() and r != (1, ["sep=", ""])]
+        return checked_branches(_without_heading(records, column), self.name())
 
     def name(self) -> str:
         return self.path.name
@@ -83,6 +110,15 @@ class HierarchyFile(Listed):
 
     def files(self) -> tuple[Path, ...]:
         return (self.path,)
+
+
+def unused_branches(column: TypedColumn, rule: Rule) -> list[Branch]:
+    """What a list says of values that the table lacks."""
+    if not isinstance(rule, Listed):
+        return []
+    listed = rule.branches(column)
+    used = set(match_values(column, listed))
+    return [branch for branch in listed if branch not in used]
 
 
 def match_values(column: TypedColumn, branches: Sequence[Branch]) -> list[Branch | None]:
@@ -128,6 +164,18 @@ def checked_branches(records: Sequence[Record], name: str) -> tuple[Branch, ...]
     rows = [(line, [*labels, top]) for line, labels in _evened(rows, depth)]
     _check_parents(rows, name)
     return tuple(dict.fromkeys(tuple(labels) for _line, labels in rows))
+
+
+def _without_heading(records: list[Record], column: TypedColumn | None) -> list[Record]:
+    count = heading_lines(records, column.name if column else "")
+    if not count or column is None:
+        return records[count:]
+
+    def unplaced(lines: list[Record]) -> int:
+        return match_values(column, [(tidy_text(cells[0]),) for _line, cells in lines]).count(None)
+
+    # Whatever it looks like, a line that alone places a value is no header.
+    return records[count:] if unplaced(records[count:]) == unplaced(records) else records
 
 
 def _evened(rows: list[Record], depth: int) -> list[Record]:

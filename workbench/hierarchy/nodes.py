@@ -1,13 +1,15 @@
 """A hierarchy as a tree of nodes with row counts, for showing and for editing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from workbench.hierarchy.levels import Hierarchy
-from workbench.hierarchy.listed import Listed, match_values
+from workbench.hierarchy.listed import Branch, Draft, match_values, unused_branches
 
 # Names a node within its tree: its level and its label.
 NodeKey = tuple[int, str]
+# The heading over the values that a list does not place. It is no part of the hierarchy.
+UNPLACED: NodeKey = (-1, "")
 
 
 @dataclass(eq=False, slots=True)
@@ -18,19 +20,30 @@ class Node:
     level: int
     rows: int = 0
     parent: "Node | None" = field(default=None, repr=False)
-    children: list["Node"] = field(default_factory=list, repr=False)
+    # Values share one empty tuple: 50,000 empty lists would double the garbage collector's work.
+    children: Sequence["Node"] = field(default=(), repr=False)
 
     @property
     def key(self) -> NodeKey:
         return self.level, self.label
 
+    @property
+    def is_heading(self) -> bool:
+        return self.level == UNPLACED[0]
+
+    @property
+    def is_group(self) -> bool:
+        return self.level > 0 and self.parent is not None
+
     def released_at(self, level: int) -> bool:
-        return self.level <= level and (self.parent is None or level < self.parent.level)
+        return 0 <= self.level <= level and (self.parent is None or level < self.parent.level)
 
     def walk(self) -> Iterator["Node"]:
-        yield self
-        for child in self.children:
-            yield from child.walk()
+        waiting = [self]
+        while waiting:
+            node = waiting.pop()
+            yield node
+            waiting += node.children[::-1]
 
     def ancestors(self) -> Iterator["Node"]:
         node = self.parent
@@ -40,34 +53,54 @@ class Node:
 
     def adopt(self, child: "Node") -> None:
         child.parent = self
-        self.children.append(child)
+        if isinstance(self.children, list):
+            self.children.append(child)
+        else:
+            self.children = [*self.children, child]
 
 
-def grow_tree(hierarchy: Hierarchy, *, with_unused: bool = False) -> Node:
+def grow_tree(source: Hierarchy | Draft, *, with_unused: bool = False) -> Node:
     """`with_unused` adds what a listed hierarchy says of values that the table lacks."""
-    labels = ([level.values[code] for code in level.codes.tolist()] for level in hierarchy.levels)
-    branches = list(zip(zip(*labels, strict=True), hierarchy.column.counts.tolist(), strict=True))
-    if with_unused and isinstance(hierarchy.rule, Listed):
-        listed = hierarchy.rule.branches()
-        used = set(match_values(hierarchy.column, listed))
-        branches += [(branch, 0) for branch in listed if branch not in used]
+    column = source.column
+    own, shape = _own_branches(source)
+    counted = list(zip(own, column.values, column.counts.tolist(), strict=True))
+    if with_unused:
+        counted += [(branch, branch[0], 0) for branch in unused_branches(column, source.rule)]
 
-    root = Node(hierarchy.levels[-1].values[0], hierarchy.top)
-    nodes: dict[NodeKey, Node] = {}
-    for branch, rows in branches:
-        parent = root
+    root, heading = Node(shape[-1], len(shape) - 1), Node(UNPLACED[1], UNPLACED[0])
+    if None in own:
+        root.adopt(heading)
+    groups: dict[NodeKey, Node] = {}
+    downward = range(root.level - 1, 0, -1)
+    for branch, value, rows in counted:
         root.rows += rows
-        for level in reversed(range(hierarchy.top)):
-            node = nodes.get((level, branch[level]))
-            if node is None:
-                node = nodes[level, branch[level]] = Node(branch[level], level)
-                parent.adopt(node)
-            node.rows += rows
-            parent = node
-    for node in list(root.walk()):
-        while node is not root and len(node.children) == 1 and node.children[0].label == node.label:
+        parent = root
+        if branch is None:
+            parent = heading
+            heading.rows += rows
+        else:
+            for level in downward:
+                node = groups.get((level, branch[level]))
+                if node is None:
+                    node = groups[level, branch[level]] = Node(branch[level], level)
+                    parent.adopt(node)
+                node.rows += rows
+                parent = node
+        parent.adopt(Node(value, 0, rows))
+    for node in groups.values():
+        while len(node.children) == 1 and node.children[0].label == node.label:
             only = node.children[0]
-            node.level, node.children, only.children = only.level, only.children, []
+            node.level, node.children, only.children = only.level, only.children, ()
             for child in node.children:
                 child.parent = node
     return root
+
+
+def _own_branches(source: Hierarchy | Draft) -> tuple[Sequence[Branch | None], Branch]:
+    """Each value's branch, if it has one, and some branch that shows the depth and the top."""
+    if isinstance(source, Hierarchy):
+        branches = source.branches()
+        return branches, branches[0]
+    column, listed = source.column, source.rule.branches(source.column)
+    blank = (*[""] * (len(listed[0]) - 1), listed[0][-1])
+    return [*match_values(column, listed), *[blank] * (column.distinct - len(column.present))], blank

@@ -5,68 +5,154 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import InputError
+from workbench.hierarchy.breaks import Breaks
 from workbench.hierarchy.dates import Dates, Period
+from workbench.hierarchy.edges import plain, read_number
 from workbench.hierarchy.intervals import Intervals
 from workbench.hierarchy.levels import Flat, Rule
 from workbench.hierarchy.listed import HierarchyFile, Tree
-from workbench.hierarchy.masks import Mask
+from workbench.hierarchy.masks import Mask, Side
+from workbench.hierarchy.naming import OTHER
+from workbench.hierarchy.ordered import Ordered
+from workbench.hierarchy.quantiles import Quantiles
 from workbench.hierarchy.rare import Rare
 from workbench.project.paths import path_from, path_to
 from workbench.project.section import Section, wrong_kind
 from workbench.settings.study import choose
+from workbench.tables.tidying import tidy_text
 from workbench.translation import _
 
-_KINDS = ("intervals", "mask", "dates", "rare", "file", "tree")
+# Each kind of rule, with the keys that may go with it.
+_KINDS: dict[str, tuple[str, ...]] = {
+    "intervals": ("bottom", "top"),
+    "quantiles": (),
+    "breaks": (),
+    "mask": ("pad", "side", "step"),
+    "dates": (),
+    "order": ("sizes",),
+    "rare": ("label",),
+    "file": (),
+    "tree": (),
+}
+_OWNERS = {key: kind for kind, keys in _KINDS.items() for key in keys}
 
 
 def read_rule(section: Section, folder: Path) -> Rule:
-    with section.reading((*_KINDS, "pad", "step")):
-        match sorted(section.entries):
-            case []:
-                return Flat()
-            case ["intervals"]:
-                widths = section.items("intervals", (int, float), _("a list of numbers"))
-                return Intervals(tuple(Decimal(str(width)) for width in widths))
-            case ["mask"] | ["mask", "pad"] | ["mask", "step"] | ["mask", "pad", "step"]:
-                return Mask(
-                    section.get("mask", int) or 0,
-                    section.get("pad", int) or 0,
-                    step=section.get("step", int) or 1,
-                )
-            case ["rare"]:
-                return Rare(tuple(section.items("rare", (int,), _("a list of whole numbers"))))
-            case ["dates"]:
-                return Dates(
-                    tuple(choose(Period, "dates", name) for name in section.get("dates", list) or ())
-                )
-            case ["file"]:
-                return HierarchyFile(path_from(folder, section.get("file", str) or ""))
-            case ["tree"]:
-                expected = _("a list of lists of text")
-                rows = section.items("tree", (list,), expected)
-                for row in rows:
-                    if not all(isinstance(label, str) for label in row):
-                        raise wrong_kind("tree", row, expected)
-                return Tree(tuple(map(tuple, rows)))
-        raise InputError(
-            _("give exactly one of {kinds}. pad goes with mask.").format(kinds=", ".join(_KINDS))
-        )
+    with section.reading((*_KINDS, *_OWNERS)):
+        if not section.entries:
+            return Flat()
+        kinds = [key for key in section.entries if key in _KINDS]
+        problems = [
+            _("{key} goes with {kind}.").format(key=key, kind=_OWNERS[key])
+            for key in section.entries
+            if key in _OWNERS and _OWNERS[key] not in kinds
+        ]
+        if len(kinds) != 1:
+            problems.insert(0, _("give exactly one of {kinds}.").format(kinds=", ".join(_KINDS)))
+        if problems:
+            raise InputError(" ".join(problems))
+        return _read(kinds[0], section, folder)
 
 
 def write_rule(rule: Rule, folder: Path) -> dict[str, Any] | None:
+    return {key: value for key, value in _entries(rule, folder).items() if value is not None} or None
+
+
+def _read(kind: str, section: Section, folder: Path) -> Rule:
+    entries = section.entries
+    match kind:
+        case "intervals":
+            ends = (_number(key, entries[key]) if key in entries else None for key in ("bottom", "top"))
+            return Intervals(_numbers(kind, entries[kind]), *ends)
+        case "quantiles":
+            return Quantiles(_counts(section, kind))
+        case "breaks":
+            levels = section.get(kind, list) or []
+            nested = any(isinstance(level, list) for level in levels)
+            return Breaks(tuple(_numbers(kind, level) for level in (levels if nested else [levels])))
+        case "mask":
+            step = section.get("step", int)
+            return Mask(
+                section.get(kind, int) or 0,
+                section.get("pad", int) or 0,
+                section.choice("side", Side) or Side.END,
+                1 if step is None else step,
+            )
+        case "dates":
+            return Dates(tuple(choose(Period, kind, name) for name in section.get(kind, list) or ()))
+        case "order":
+            order = section.items(kind, (str, int), _("a list of text"))
+            return Ordered(tuple(tidy_text(str(value)) for value in order), _counts(section, "sizes"))
+        case "rare":
+            label = section.get("label", str)
+            return Rare(_counts(section, kind), OTHER if label is None else label)
+        case "file":
+            return HierarchyFile(path_from(folder, section.get(kind, str) or ""))
+    expected = _("a list of lists of text")
+    rows = section.items(kind, (list,), expected)
+    for row in rows:
+        if not all(isinstance(label, str) for label in row):
+            raise wrong_kind(kind, row, expected)
+    return Tree(tuple(map(tuple, rows)))
+
+
+def _entries(rule: Rule, folder: Path) -> dict[str, Any]:
     match rule:
         case Flat():
-            return None
-        case Intervals(widths):
-            return {"intervals": [int(width) if width == int(width) else float(width) for width in widths]}
-        case Mask(characters, pad, _side, step):
-            return {"mask": characters} | ({"pad": pad} if pad else {}) | ({"step": step} if step > 1 else {})
-        case Rare(thresholds):
-            return {"rare": list(thresholds)}
+            return {}
+        case Intervals(widths, bottom, top):
+            return {
+                "intervals": list(map(_written, widths)),
+                "bottom": _written(bottom),
+                "top": _written(top),
+            }
+        case Quantiles(bands):
+            return {"quantiles": list(bands)}
+        case Breaks(levels):
+            return {"breaks": [list(map(_written, edges)) for edges in levels]}
+        case Mask(characters, pad, side, step):
+            return {
+                "mask": characters,
+                "pad": pad or None,
+                "side": None if side is Side.END else side.value,
+                "step": None if step == 1 else step,
+            }
         case Dates(periods):
             return {"dates": [period.value for period in periods]}
+        case Ordered(order, sizes):
+            return {"order": list(order), "sizes": list(sizes)}
+        case Rare(thresholds, label):
+            return {"rare": list(thresholds), "label": None if label == OTHER else label}
         case HierarchyFile(path):
             return {"file": path_to(folder, path)}
         case Tree(rows):
             return {"tree": [list(row) for row in rows]}
     raise TypeError(type(rule))
+
+
+def _counts(section: Section, key: str) -> tuple[int, ...]:
+    return tuple(section.items(key, (int,), _("a list of whole numbers")))
+
+
+def _number(key: str, value: object) -> Decimal:
+    if type(value) not in (int, float, str):
+        raise wrong_kind(key, value, _("a number"))
+    return read_number(value) if isinstance(value, str) else Decimal(str(value))
+
+
+def _numbers(key: str, values: object) -> tuple[Decimal, ...]:
+    try:
+        if isinstance(values, list):
+            return tuple(_number(key, value) for value in values)
+    except InputError:
+        pass
+    raise wrong_kind(key, values, _("a list of numbers"))
+
+
+def _written(value: Decimal | None) -> int | float | str | None:
+    """As text where TOML's numbers would change it."""
+    if value is None:
+        return None
+    if value == int(value) and abs(value) < 2**63:
+        return int(value)
+    return float(value) if Decimal(str(float(value))) == value else plain(value)

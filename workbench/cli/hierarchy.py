@@ -1,0 +1,41 @@
+"""`workbench hierarchy`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from workbench.atomic import check_target
+from workbench.cli.output import AsJson, print_json, print_notices, print_table, say
+from workbench.hierarchy.exchange import Form, export_caution, export_hierarchy
+from workbench.project.loading import load_project, read_data
+from workbench.release.anonymizer import Anonymizer
+from workbench.translation import _, number
+
+HELP = _("Write a column's hierarchy as a CSV file that ARX and anjana read.")
+
+
+def command(
+    project: Annotated[Path, typer.Argument(help=_("The project file."))],
+    column: Annotated[str, typer.Option(metavar="COL", help=_("The column whose hierarchy to write."))],
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help=_("The file to write."))],
+    form: Annotated[Form, typer.Option(help=_("Semicolons for ARX, or commas for anjana."))] = Form.ARX,
+    as_json: AsJson = False,
+) -> None:
+    settings = load_project(project)
+    inputs = [project, *settings.files()]
+    check_target(output, inputs)
+    table = read_data(settings, project)
+    hierarchy = Anonymizer(table).hierarchy(settings, column)
+    lines = export_hierarchy(hierarchy, table.column(column), output, form, inputs)
+    print_notices([*hierarchy.column.notices, *hierarchy.notices, export_caution()])
+
+    labels = [level.distinct for level in hierarchy.levels]
+    if as_json:
+        print_json({"column": column, "lines": lines, "labels": labels, "outside": len(hierarchy.strays)})
+        return
+    say(_("Wrote {path}.").format(path=output))
+    print_table(
+        (_("Level"), _("Released as"), _("Labels")),
+        ((str(level), hierarchy.level_name(level), number(count)) for level, count in enumerate(labels)),
+    )

@@ -1,0 +1,48 @@
+"""Numbers in bands between breaks that the user chose."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import pairwise
+
+from workbench.errors import InputError
+from workbench.hierarchy.edges import cut, is_sound, plain, plain_list
+from workbench.hierarchy.levels import MOST_LEVELS, TOP, Rule
+from workbench.tables.interpretation import TypedColumn
+from workbench.tables.notation import ValueType
+from workbench.translation import _
+
+
+@dataclass(frozen=True)
+class Breaks(Rule):
+    # For each level, the numbers at which a new band starts.
+    edges: tuple[tuple[Decimal, ...], ...]
+
+    def __post_init__(self) -> None:
+        if not 0 < len(self.edges) <= MOST_LEVELS - 2:
+            message = _("Give breaks for 1 to {most} levels, such as 18, 40, 65.")
+            raise InputError(message.format(most=MOST_LEVELS - 2))
+        for level, edges in enumerate(self.edges, 1):
+            if not edges or not all(map(is_sound, edges)) or any(a >= b for a, b in pairwise(edges)):
+                message = _("The breaks of level {level} must be rising numbers, such as 18, 40, 65.")
+                raise InputError(message.format(level=level))
+        for level, (fine, coarse) in enumerate(pairwise(self.edges), 2):
+            if extra := set(coarse) - set(fine):
+                message = _(
+                    "The break at {edge} in level {level} would split a band of the level before. "
+                    "Add it there too, or remove it."
+                )
+                raise InputError(message.format(edge=plain(min(extra)), level=level))
+            if fine == coarse:
+                message = _("Level {level} repeats the level before. Leave out some of its breaks.")
+                raise InputError(message.format(level=level))
+
+    def labels(self, column: TypedColumn) -> tuple[Sequence[Sequence[str]], str]:
+        values = column.quantities(ValueType.NUMBER)
+        return [cut(values, edges) for edges in self.edges], TOP
+
+    def describe(self) -> str:
+        return _("Bands that break at {edges}").format(edges=plain_list(self.edges[0]))
+
+    def level_name(self, level: int) -> str:
+        return _("breaks at {edges}").format(edges=plain_list(self.edges[level - 1]))

@@ -1,0 +1,71 @@
+"""All that a view of a hierarchy asks of its tree, worked out once so that the view never walks it."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from workbench.hierarchy.levels import Hierarchy
+from workbench.hierarchy.listed import Draft
+from workbench.hierarchy.nodes import Node, grow_tree
+from workbench.tables.interpretation import fold
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    matches: list[Node]
+    # For each group that holds a match, the children that lead to one.
+    paths: dict[Node, list[Node]]
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    source: Hierarchy | Draft
+    root: Node
+    groups: list[Node]
+    # Where a group is named after one of its values, the group.
+    by_label: Mapping[str, Node]
+    # Values outside the range that a label names, with that label.
+    strays: Mapping[Node, str]
+    strays_under: Mapping[Node, int]
+
+    @property
+    def unplaced(self) -> int:
+        first = self.root.children[0]
+        return len(first.children) if first.is_heading else 0
+
+    def search(self, text: str) -> Found:
+        wanted = fold(text)
+        return _found([node for node in self.root.walk() if node.parent and wanted in fold(node.label)])
+
+    def find_strays(self) -> Found:
+        return _found(list(self.strays))
+
+
+def outline(source: Hierarchy | Draft) -> Outline:
+    root = grow_tree(source)
+    nodes = list(root.walk())
+    outside = source.strays if isinstance(source, Hierarchy) else {}
+    strays = {node: outside[node.label] for node in nodes if node.level == 0 and node.label in outside}
+    return Outline(
+        source,
+        root,
+        [node for node in nodes if node.is_group],
+        {node.label: node for node in reversed(nodes)},
+        strays,
+        Counter(group for node in strays for group in node.ancestors()),
+    )
+
+
+def _found(matches: list[Node]) -> Found:
+    """`matches` are in the tree's order, and so the paths are."""
+    paths: dict[Node, list[Node]] = {}
+    seen: set[Node] = set()
+    for node in matches:
+        while node.parent and node not in seen:
+            seen.add(node)
+            paths.setdefault(node.parent, []).append(node)
+            node = node.parent
+    # A group that matches shows all that it holds, since all of that moves with it.
+    for node in matches:
+        paths.pop(node, None)
+    return Found(matches, paths)
