@@ -78,7 +78,11 @@ class ColumnsCard(Card):
         document.changed.connect(self._follow)
         self._follow()
 
-    def select(self, name: str) -> None:
+    def select_a_quasi_identifier(self) -> None:
+        """The one with most values, whose hierarchy matters most; failing that, the first column."""
+        table = self._document.table
+        quasi = self._document.settings.having(Role.QUASI, table.names)
+        name = max(quasi, key=lambda name: table.column(name).distinct, default=table.names[0])
         self.list.setCurrentItem(self.items[name])
 
     def changeEvent(self, event: QEvent) -> None:
@@ -141,8 +145,12 @@ class ColumnsCard(Card):
 
     def _suggest(self) -> None:
         dialog = ProfilesDialog(self.window(), self._document)
-        dialog.confirmed.connect(self._tagger.tag)
+        dialog.confirmed.connect(self._confirm)
         dialog.open()
+
+    def _confirm(self, roles: dict[str, Role | None]) -> None:
+        self._tagger.tag(roles)
+        self.select_a_quasi_identifier()
 
     def _ask_pseudonyms(self) -> None:
         if names := self._selected():

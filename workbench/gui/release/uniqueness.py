@@ -1,6 +1,6 @@
 """Unique rows as an attacker learns the ticked columns one by one, before and after."""
 
-from PySide6.QtCore import QRect, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QRect, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import (
     QHeaderView,
@@ -22,7 +22,6 @@ from workbench.translation import _, number, percent
 _NAME, _BEFORE, _AFTER = range(3)
 # A bar's data: the share of rows that were unique without this column, and the share with it.
 _SHARES = Qt.ItemDataRole.UserRole
-_ROOMY_LIST = 5
 
 
 class _BarPainter(QStyledItemDelegate):
@@ -73,6 +72,7 @@ class UniquenessCard(Card):
         header.resizeSection(_AFTER, measure("99.9 %") + 10)
         for column in (_BEFORE, _AFTER):
             self.list.setItemDelegateForColumn(column, _BarPainter(self.list))
+        self.list.viewport().installEventFilter(self)
         self.list.itemChanged.connect(self._ticked)
         self.before, self.after = Line(), Line()
         self.body.addWidget(self.list, 1)
@@ -98,6 +98,11 @@ class UniquenessCard(Card):
             self.after.setText(_("After: {figures}").format(figures=figures))
         self.pages.show_content()
 
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._fit_rows()
+        return False
+
     def _items(self) -> list[QTreeWidgetItem]:
         return [item for row in range(self.list.topLevelItemCount()) if (item := self.list.topLevelItem(row))]
 
@@ -109,9 +114,16 @@ class UniquenessCard(Card):
             item.setCheckState(
                 _NAME, Qt.CheckState.Unchecked if name in self._unknown else Qt.CheckState.Checked
             )
-            item.setSizeHint(
-                _BEFORE, QSize(1, self.fontMetrics().height() + (20 if len(names) <= _ROOMY_LIST else 2))
-            )
+        self._fit_rows()
+
+    def _fit_rows(self) -> None:
+        """Rows share the height, so that as many as can be are in sight."""
+        items, text = self._items(), self.fontMetrics().height()
+        height = min(max(self.list.viewport().height() // max(len(items), 1), text + 2), text + 20)
+        with QSignalBlocker(self.list):
+            for item in items:
+                item.setSizeHint(_BEFORE, QSize(1, height))
+        self.list.doItemsLayout()
 
     def _fill(self, column: int, exposures: list[Exposure]) -> None:
         by_name = {exposure.column: exposure for exposure in exposures}

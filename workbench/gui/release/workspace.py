@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QHBoxLayout, QSplitter, QVBoxLayout, QWidget
 
 from workbench.gui import glossary
 from workbench.gui.document import Document
+from workbench.gui.hierarchy.card import HierarchyCard
 from workbench.gui.release.class_sizes import ClassSizesCard
 from workbench.gui.release.columns import ColumnsCard
-from workbench.gui.release.hierarchy import HierarchyCard
 from workbench.gui.release.live import Answer, LiveRelease
 from workbench.gui.release.noise import NoiseCard
 from workbench.gui.release.tabs import ORIGINAL, RELEASE, ResultTabs
@@ -55,7 +55,7 @@ class ReleaseWorkspace(QWidget):
 
         settings, names = document.settings, document.table.names
         quasi = settings.having(Role.QUASI, names)
-        self.columns.select(quasi[-1] if quasi else names[0])
+        self.columns.select_a_quasi_identifier()
         self._awaiting_first_release = not quasi
         self.tabs.setCurrentIndex(RELEASE if quasi else ORIGINAL)
         self._show_comparison(Answer(settings))
