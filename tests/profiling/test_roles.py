@@ -18,7 +18,8 @@ def names(text):
     names(
         "Name|firstName|LAST_NAME|Prénom|NOM|nom de jeune fille|Nom du médecin|patientid|PatientID|id|"
         "N° patient|Patient #|E-mail|Courriel|Tél.|phone2|adresse_1|SSN|NAS|Numéro de sécurité sociale|"
-        "school teacher name|Comments|customerIDs|hospital doctor name|Teacher|email address|NHSNumber"
+        "school teacher name|Comments|customerIDs|hospital doctor name|Teacher|email address|NHSNumber|"
+        "health id|death certificate number|name of the deceased|child name|married name|homephone"
     ),
 )
 def test_identifiers_by_name(name):
@@ -124,6 +125,7 @@ def test_a_long_answer_that_many_give_is_not_free_text():
 
 def test_near_unique_values():
     assert profile_of("x", [f"k{i}" for i in range(30)]).role == "identifier"
+    assert profile_of("smoker name", [f"k{i}" for i in range(30)]).role == "identifier"
     assert profile_of("count", range(30)).role == "identifier"
     assert profile_of("hospital number", range(30)).role == "identifier"
     assert profile_of("duration", [f"{i}.5" for i in range(30)]).role == "quasi"

@@ -116,7 +116,7 @@ def is_near_unique(values: Values, share: float = _NEAR_UNIQUE) -> bool:
 
 def _is_free_text(values: Values) -> bool:
     """Sentences that do not recur. A survey's answers may be as long, but many people give each."""
-    sentences = values.matching(r"\S(?:\s+\S+){5}")
+    sentences = values.matching(r"\S(?:\s+\S+){5}|^.{80}")
     found = int(sentences.sum())
     once = int(np.count_nonzero(values.counts[sentences] == 1))
     return found > 0 and found >= _SOME * values.distinct and once >= _MOST * found

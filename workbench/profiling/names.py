@@ -9,6 +9,7 @@ from functools import cache
 from importlib.resources import files
 
 from workbench.profiling.kinds import Kind
+from workbench.settings.columns import Role
 
 _WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\W\d_A-Za-z]+")
 _LONGEST_PHRASE = 5
@@ -22,6 +23,8 @@ class Named:
     kinds: tuple[Kind, ...]
     # It has a word such as "code" or "ID", so its values stand for something else.
     coded: bool
+    # It is the code or the name of something, which may be a person after all if it never repeats.
+    labels: bool
 
 
 def read_name(name: str) -> Named:
@@ -34,13 +37,18 @@ def read_name(name: str) -> Named:
     counts = bool(re.search(r"\b(number|no|num|nbr) of\b", " ".join(words)))
     numbered = _has("numbering", words) and not counts
     keyed = _has("keys", words)
-    if (keyed and not about_other) or (numbered and any(word in _list("people") for word in words)):
+    # A "loan ID" or "prescription number" would be released as it is, were it taken for sensitive.
+    private = bool(kinds) and kinds[0].role is Role.SENSITIVE
+    serial = numbered and (words[-1] in ("number", "no", "nr") or words[0] == "numero")
+    of_person = numbered and any(word in _list("people") for word in words)
+    if (keyed and not about_other) or of_person or (private and (keyed or serial)):
         kinds.insert(0, Kind.PERSONAL_NUMBER)
     if _has("naming", words) and not about_other:
         kinds.insert(0, Kind.PERSON_NAME)
     if "".join(plain) in _list("people"):
         kinds.append(Kind.PERSON)
-    return Named(tuple(dict.fromkeys(kinds)), keyed or (numbered and Kind.MEASURE not in kinds))
+    coded = keyed or (numbered and Kind.MEASURE not in kinds)
+    return Named(tuple(dict.fromkeys(kinds)), coded, coded or _has("naming", words))
 
 
 def _suggests(kind: Kind, words: Sequence[str], plain: Sequence[str]) -> bool:

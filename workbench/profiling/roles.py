@@ -42,7 +42,7 @@ def _kind(named: Named, values: Values) -> Kind:
         return linking
     unique = content.is_near_unique(values)
     # A "hospital number" that never repeats is the patient's.
-    if unique and named.coded and by_name is not Kind.POSTAL:
+    if unique and named.labels and by_name is not Kind.POSTAL:
         return Kind.NEAR_UNIQUE
     if by_name and by_name.role is not Role.INSENSITIVE:
         return by_name
