@@ -6,14 +6,29 @@ import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import Path
 
 from workbench.errors import InputError
 from workbench.translation import _
 
+# How the two files that cannot be made again begin. Every write looks for these.
+KEY_MARK, LOOKUP_MARK = "workbench-key", "workbench-lookup"
 
-def check_target(path: Path, inputs: Iterable[Path]) -> None:
-    """Refuse a destination that cannot take a file, or that is one of `inputs` under any name."""
+_OWNER_ONLY = 0o600
+
+
+class Kind(Enum):
+    ORDINARY = auto()
+    # Its owner's alone. It replaces only what the caller has judged to be replaceable.
+    LOOKUP = auto()
+    # Its owner's alone. It replaces nothing.
+    KEY = auto()
+
+
+def check_target(path: Path, inputs: Iterable[Path], kind: Kind = Kind.ORDINARY) -> None:
+    """Refuse a destination that cannot take a file, that holds a secret, or that is one of `inputs`."""
     try:
         if any(_same_file(path, source) for source in inputs):
             problem = _("{path} is one of this project's input files. Choose another name.")
@@ -21,7 +36,14 @@ def check_target(path: Path, inputs: Iterable[Path]) -> None:
             problem = _("{path} is not an ordinary file. Give the name of a file to write.")
         elif not path.resolve().parent.is_dir():
             problem = _("The folder of {path} does not exist. Create it, or choose another.")
-        elif path.exists() and not os.access(path, os.W_OK):
+        elif not path.exists():
+            return
+        # The suffix speaks for a key that is too damaged to begin as it should.
+        elif kind is Kind.KEY or path.resolve().suffix.lower() == ".key" or _begins(path, KEY_MARK):
+            problem = _("{path} is a key, which is never written over. Choose another name.")
+        elif kind is Kind.ORDINARY and _begins(path, LOOKUP_MARK):
+            problem = _("{path} is the look-up table of a release. Choose another name.")
+        elif not os.access(path, os.W_OK):
             problem = _("{path} is read-only. Choose another name.")
         else:
             return
@@ -32,32 +54,138 @@ def check_target(path: Path, inputs: Iterable[Path]) -> None:
     raise InputError(problem.format(path=path))
 
 
+def open_to_others(path: Path) -> bool:
+    """Whether its permissions let in anyone but the owner. Those of Windows do not show here."""
+    return os.name != "nt" and bool(path.stat().st_mode & 0o077)
+
+
+@dataclass(frozen=True)
+class _Draft:
+    file: Path
+    target: Path
+    kind: Kind
+
+
+class Batch:
+    """Files that take their names together. Get one from `replacing_together`."""
+
+    def __init__(self) -> None:
+        self._drafts: list[_Draft] = []
+        self._busy_with = Path()
+
+    def draft(self, path: Path, inputs: Iterable[Path] = (), kind: Kind = Kind.ORDINARY) -> Path:
+        """An empty file beside `path` that only its owner has ever been able to open."""
+        check_target(path, inputs, kind)
+        self._busy_with = path
+        target = path.resolve()
+        file = _hidden_beside(target, "draft")
+        file.touch(_OWNER_ONLY, exist_ok=False)
+        self._drafts.append(_Draft(file, target, kind))
+        if kind is not Kind.ORDINARY and open_to_others(file):
+            message = _("The drive of {path} cannot keep a file to its owner alone. Choose another drive.")
+            raise InputError(message.format(path=path))
+        return file
+
+    def _commit(self) -> None:
+        """Even after a power cut, no draft stands beside the old version of one drafted before it."""
+        for draft in self._drafts:
+            self._busy_with = draft.target
+            _finish(draft)
+        keys = [draft for draft in self._drafts if draft.kind is Kind.KEY]
+        others = [draft for draft in self._drafts if draft.kind is not Kind.KEY]
+        set_aside: dict[Path, Path] = {}
+        placed: list[Path] = []
+        try:
+            for draft in keys:
+                self._busy_with = draft.target
+                # Claims the name, or fails if another program has taken it meanwhile.
+                draft.target.touch(_OWNER_ONLY, exist_ok=False)
+                placed.append(draft.target)
+                draft.file.replace(draft.target)
+            for draft in reversed(others if others[1:] else []):
+                self._busy_with = draft.target
+                if draft.target.exists():
+                    set_aside[draft.target] = draft.target.replace(_hidden_beside(draft.target, "earlier"))
+            for draft in others:
+                self._busy_with = draft.target
+                placed.append(draft.file.replace(draft.target))
+        except BaseException:
+            _undo(placed, set_aside)
+            raise
+        for earlier in set_aside.values():
+            with suppress(OSError):
+                earlier.unlink()
+
+
+@contextmanager
+def replacing_together() -> Iterator[Batch]:
+    """If the block succeeds, all its drafts replace their files. Otherwise none does."""
+    batch = Batch()
+    try:
+        yield batch
+        batch._commit()
+    except OSError as error:
+        raise _unwritable(batch._busy_with, error) from error
+    finally:
+        for draft in batch._drafts:
+            with suppress(OSError):
+                draft.file.unlink()
+
+
 @contextmanager
 def replacing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
     """Yield a private draft beside `path`, which replaces it only if the block succeeds."""
-    check_target(path, inputs)
-    target = path.resolve()
-    draft = target.with_name(f".workbench-{secrets.token_hex(6)}.draft")
-    try:
-        # Created with the usual permissions only to learn them: reading the umask is not thread-safe.
-        draft.touch(exist_ok=False)
-        usual_mode = draft.stat().st_mode
+    with replacing_together() as batch:
+        yield batch.draft(path, inputs)
+
+
+def _finish(draft: _Draft) -> None:
+    with draft.file.open("rb+") as written:
+        os.fsync(written.fileno())
+    if draft.kind is Kind.ORDINARY:
         with suppress(OSError):  # some removable drives have no permissions
-            draft.chmod(0o600)
-        yield draft
-        with draft.open("rb+") as written:
-            os.fsync(written.fileno())
-        with suppress(OSError):
-            if target.exists():
-                shutil.copymode(target, draft)
+            if draft.target.exists():
+                shutil.copymode(draft.target, draft.file)
             else:
-                draft.chmod(usual_mode)
-        draft.replace(target)
+                draft.file.chmod(_usual_mode(draft.target))
+
+
+def _undo(placed: list[Path], set_aside: dict[Path, Path]) -> None:
+    try:
+        for target in reversed(placed):
+            target.unlink()
+        for target in reversed(list(set_aside)):
+            set_aside[target].replace(target)
+            del set_aside[target]
     except OSError as error:
-        raise _unwritable(path, error) from error
+        moves = "; ".join(f"{earlier} → {target}" for target, earlier in set_aside.items())
+        message = _(
+            "Writing failed, and so did putting things back: {reason}. "
+            "Do not use {paths} as they are. Earlier files to rename by hand: {moves}."
+        )
+        paths = ", ".join(map(str, dict.fromkeys([*placed, *set_aside])))
+        raise InputError(
+            message.format(reason=error.strerror, paths=paths, moves=moves or _("none"))
+        ) from error
+
+
+def _usual_mode(target: Path) -> int:
+    """Learnt from an empty file, since reading the umask is not thread-safe."""
+    probe = _hidden_beside(target, "draft")
+    probe.touch(exist_ok=False)
+    try:
+        return probe.stat().st_mode
     finally:
-        with suppress(OSError):
-            draft.unlink()
+        probe.unlink()
+
+
+def _hidden_beside(target: Path, suffix: str) -> Path:
+    return target.with_name(f".workbench-{secrets.token_hex(6)}.{suffix}")
+
+
+def _begins(path: Path, mark: str) -> bool:
+    with path.open("rb") as file:
+        return file.read(64).lstrip(b'\xef\xbb\xbf" \r\n').startswith(mark.encode())
 
 
 def _same_file(one: Path, other: Path) -> bool:

@@ -2,6 +2,7 @@
 
 import errno
 import os
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -21,6 +22,7 @@ from workbench.cancellation import Cancellation, Cancelled
 from workbench.project.loading import load_project, read_data
 from workbench.release import export as exporting
 from workbench.release.anonymizer import Anonymizer
+from workbench.tables.writing.formats import FORMATS
 
 
 @pytest.mark.parametrize(("name", "separator"), [("out.csv", ","), ("OUT.TSV", "\t")])
@@ -145,7 +147,7 @@ def test_a_destination_that_cannot_take_the_file_is_named(target, cause, cli, tm
 
 @pytest.mark.parametrize("earlier", [True, False])
 def test_a_full_disk_leaves_everything_as_it_was(earlier, cli, tmp_path, monkeypatch):
-    def write_half(_table, path, *_rest):
+    def write_half(_content, path, _progress):
         path.write_text("age,sex\n")
         raise OSError(errno.ENOSPC, "No space left on device")
 
@@ -153,7 +155,7 @@ def test_a_full_disk_leaves_everything_as_it_was(earlier, cli, tmp_path, monkeyp
     if earlier:
         write_file(tmp_path / "out.csv", "an earlier release")
     before = snapshot(tmp_path)
-    monkeypatch.setattr(exporting, "write_csv", write_half)
+    monkeypatch.setitem(FORMATS, ".csv", replace(FORMATS[".csv"], write=write_half))
 
     result = cli("anonymize", project, "-o", tmp_path / "out.csv")
     assert result.code == 2

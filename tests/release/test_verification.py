@@ -11,9 +11,10 @@ from workbench.privacy.diversity import DistinctDiversity
 from workbench.privacy.k_anonymity import KAnonymity
 from workbench.privacy.model import Verdict
 from workbench.recoding.problem import Problem
-from workbench.release import export, second_opinion
+from workbench.release import second_opinion
 from workbench.release.anonymizer import Anonymizer
 from workbench.settings.columns import Role
+from workbench.tables.writing.formats import FORMATS
 
 ROLES = {"q": "quasi", "s": "sensitive"}
 
@@ -114,14 +115,15 @@ def with_cell(row, column, text):
         (with_cell(4, 2, "flu"), "ℓ: fewest"),
         (with_cell(4, 2, "Flu"), "that the input lacks"),
         (with_cell(2, 2, "asthma"), "t: farthest"),
+        (with_cell(1, 3, "B"), "read back changed"),
     ],
 )
 def test_a_faulty_writer_is_caught(damage, subject, refusal, tmp_path, monkeypatch):
-    write = export.write_csv
+    write = FORMATS[".csv"].write
 
     def write_badly(table, path, *rest):
         write(table, path, *rest)
         write_file(path, damage(read_rows(path)))
 
-    monkeypatch.setattr(export, "write_csv", write_badly)
+    monkeypatch.setitem(FORMATS, ".csv", replace(FORMATS[".csv"], write=write_badly))
     assert subject in refusal(clinic_project(tmp_path, l=2, t=0.4))

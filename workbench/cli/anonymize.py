@@ -6,23 +6,25 @@ from typing import Annotated
 
 import typer
 
+from workbench.atomic import check_target
 from workbench.cli.details import details_json, print_details
 from workbench.cli.output import AsJson, print_json, print_notices, print_table, say
 from workbench.project.loading import load_project, read_data
 from workbench.release.anonymizer import Anonymizer
 from workbench.release.comparison import compare
-from workbench.release.export import check_destination, export
+from workbench.release.export import EXPORT_FORMATS, check_destination, export, key_path
 from workbench.release.verdict import verdict
-from workbench.settings.study import Method
+from workbench.settings.study import Method, PseudonymFiles
 from workbench.tables.reading import read_table
 from workbench.translation import _
 
 HELP = _("Find the best release of a project's data, check it and write it.")
+_OUTPUT_HELP = _("The file to write: {suffixes}.").format(suffixes=", ".join(EXPORT_FORMATS))
 
 
 def command(
     project: Annotated[Path, typer.Argument(help=_("The project file."))],
-    output: Annotated[Path, typer.Option("-o", "--output", metavar="OUT", help=_("The CSV file to write."))],
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="OUT", help=_OUTPUT_HELP)],
     data: Annotated[Path | None, typer.Option(metavar="FILE", help=_("Read this file instead."))] = None,
     k: Annotated[int | None, typer.Option(metavar="N", help=_("Fewest rows in a class."))] = None,
     l: Annotated[int | None, typer.Option(metavar="N", help=_("Fewest sensitive values in a class."))] = None,
@@ -33,6 +35,12 @@ def command(
         float | None, typer.Option(metavar="PERCENT", help=_("Most rows that may be left out."))
     ] = None,
     method: Annotated[Method | None, typer.Option(help=_("How the levels are chosen."))] = None,
+    key: Annotated[
+        Path | None, typer.Option(metavar="FILE", help=_("The key of hashed identifiers; made if absent."))
+    ] = None,
+    lookup: Annotated[
+        Path | None, typer.Option(metavar="FILE", help=_("Also write a table from pseudonyms to originals."))
+    ] = None,
     details: Annotated[
         bool, typer.Option("--details", help=_("Also show class sizes, uniqueness and the weakest classes."))
     ] = False,
@@ -40,15 +48,19 @@ def command(
 ) -> None:
     settings = load_project(project)
     asked = {"k": k, "l": l, "t": t, "max_suppression_percent": max_suppression}
-    settings = settings.with_privacy(**{key: value for key, value in asked.items() if value is not None})
-    settings = replace(settings, method=method or settings.method)
-    check_destination(output, [project, *settings.files(), *([data] if data else [])])
+    settings = settings.with_privacy(**{name: value for name, value in asked.items() if value is not None})
+    # The project's own key stays protected when another is named.
+    check_target(output, filter(None, [key and key_path(settings, project)]))
+    secrets = PseudonymFiles(key or settings.pseudonyms.key, lookup or settings.pseudonyms.lookup)
+    settings = replace(settings, method=method or settings.method, pseudonyms=secrets)
+    check_destination(output, settings, project, data)
 
     table = read_table(data, settings.read_options) if data else read_data(settings, project)
     anonymizer = Anonymizer(table)
     outcome = anonymizer.release(settings)
     print_notices(outcome.notices)
-    checks = export(outcome, output, project).checks
+    exported = export(outcome, output, project)
+    print_notices(exported.notices)
 
     comparison = compare(anonymizer, settings, outcome) if details else None
     if as_json:
@@ -65,7 +77,10 @@ def command(
     )
     print_table(
         (_("Check of the written file"), _("Asked"), _("Obtained"), _("Status"), _("Checked by")),
-        ((check.subject, check.asked, check.obtained, check.status, check.checker) for check in checks),
+        (
+            (check.subject, check.asked, check.obtained, check.status, check.checker)
+            for check in exported.checks
+        ),
     )
     if comparison:
         print_details(outcome, comparison)

@@ -1,9 +1,12 @@
 """What a release does not protect, though it meets its settings."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
 
 from workbench.hierarchy.levels import TOP
-from workbench.notices import Notice, Severity
+from workbench.notices import Fix, Notice, Severity
 from workbench.release.outcome import Outcome
 from workbench.settings.columns import Role
 from workbench.settings.study import Settings
@@ -29,6 +32,7 @@ def caveats(outcome: Outcome) -> Iterator[Notice]:
     for find in (
         _weak_k,
         _people_with_several_rows,
+        _linked_classes,
         _near_unique_columns,
         _homogeneous_classes,
         _starred_values,
@@ -36,6 +40,8 @@ def caveats(outcome: Outcome) -> Iterator[Notice]:
     ):
         for text in find(outcome):
             yield Notice(text, Severity.WARNING)
+    for name in outcome.pseudonymised:
+        yield from _shared_pseudonyms(outcome, name)
 
 
 def _weak_k(outcome: Outcome) -> Iterator[str]:
@@ -46,7 +52,12 @@ def _weak_k(outcome: Outcome) -> Iterator[str]:
 def repeated_identifiers(outcome: Outcome) -> list[str]:
     """The names of the identifier columns in which a value repeats."""
     identifiers = outcome.settings.having(Role.IDENTIFIER, outcome.source.names)
-    return [name for name in identifiers if outcome.source.column(name).repeats]
+    pseudonymised = outcome.pseudonymised
+    return [
+        name
+        for name in identifiers
+        if outcome.source.column(name).repeats or (name in pseudonymised and outcome.identities(name).repeats)
+    ]
 
 
 def _people_with_several_rows(outcome: Outcome) -> Iterator[str]:
@@ -55,6 +66,51 @@ def _people_with_several_rows(outcome: Outcome) -> Iterator[str]:
             "Values of {names} repeat. k counts rows, so one person with several rows may fill a class."
         )
         yield message.format(names=listing(map(quoted, repeating)))
+
+
+def _linked_classes(outcome: Outcome) -> Iterator[str]:
+    for name in outcome.pseudonymised:
+        people = outcome.identities(name)
+        if not people.repeats:
+            continue
+        rows = outcome.kept_rows()
+        rows = rows[people.of_row.take(rows) != people.blank]
+        who, classes = people.of_row.take(rows), outcome.class_of_row.take(rows)
+        one_class = np.zeros(len(people.texts), classes.dtype)
+        one_class[who] = classes
+        if linked := int(np.count_nonzero(np.bincount(who[one_class.take(who) != classes]))):
+            yield ngettext(
+                "{count} pseudonym of {name} links rows in different classes. Together they may single "
+                "a person out, whatever k is. Drop the column, or keep one row a person.",
+                "{count} pseudonyms of {name} link rows in different classes. Together they may single "
+                "a person out, whatever k is. Drop the column, or keep one row a person.",
+                linked,
+            ).format(count=number(linked), name=quoted(name))
+
+
+def _shared_pseudonyms(outcome: Outcome, name: str) -> Iterator[Notice]:
+    """Where one pseudonym may stand for several people."""
+    column, reading = outcome.source.column(name), outcome.settings.column(name).reading
+    people = outcome.identities(name)
+    if len(people.merged):
+        message = _(
+            "{where}: values that differ only in capitals or spacing get one pseudonym, such as {values}. "
+            "If they are different people, keep them apart (in a project: merge_spellings = false)."
+        )
+        values = column.cite(np.flatnonzero(people.of_value == people.merged[0]).tolist())
+        apart = Fix(_("Keep them apart"), "reading", replace(reading, merge_spellings=False), name)
+        yield Notice(message.format(where=column.where, values=values), Severity.WARNING, (apart,))
+    if people.markers:
+        message = _(
+            "{where}: {values} gets a pseudonym, as if it were one person. "
+            "If it means “unknown”, list it as missing."
+        )
+        listed = replace(reading, missing=(*reading.missing, *people.markers))
+        yield Notice(
+            message.format(where=column.where, values=listing(map(quoted, people.markers))),
+            Severity.WARNING,
+            (Fix(_("Treat as missing"), "reading", listed, name),),
+        )
 
 
 def _near_unique_columns(outcome: Outcome) -> Iterator[str]:

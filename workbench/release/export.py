@@ -1,32 +1,40 @@
 """Writing a release, which takes its name only once an independent check has passed."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
-from workbench.atomic import check_target, replacing
+from workbench.atomic import Kind, check_target, replacing_together
 from workbench.cancellation import NEVER, Cancellation
 from workbench.errors import InputError, UnmetError
-from workbench.notices import Notice
+from workbench.notices import Notice, Severity
 from workbench.release.checks import Check
 from workbench.release.outcome import Outcome
-from workbench.release.verification import InputValues, Promise, verify
-from workbench.settings.columns import Role
+from workbench.release.promise import promise
+from workbench.release.pseudonyms import lookup as lookups
+from workbench.release.pseudonyms.assignment import pairs, pseudonyms
+from workbench.release.pseudonyms.key import Key, exposure_notices, find_key, key_path, new_key_notice
+from workbench.release.verification import verify
+from workbench.settings.columns import Action
 from workbench.settings.study import Settings
-from workbench.tables.interpretation import interpret
+from workbench.tables.notation import DecimalMark, ValueType
 from workbench.tables.table import Table
-from workbench.tables.writing import defused, write_csv
+from workbench.tables.writing.content import Content
+from workbench.tables.writing.format import Format, Progress
+from workbench.tables.writing.formats import FORMATS, format_of
 from workbench.translation import _
 
-_SEPARATORS = {".csv": ",", ".tsv": "\t"}
-EXPORT_FORMATS = {
-    ".csv": _("CSV"),
-    ".tsv": _("TSV"),
-    ".xlsx": _("Excel"),
-    ".parquet": _("Parquet"),
-    ".sav": _("SPSS"),
-    ".dta": _("Stata"),
-}
+__all__ = ["EXPORT_FORMATS", "Exported", "check_destination", "export", "key_path", "released_table"]
+
+EXPORT_FORMATS = {suffix: form.name for suffix, form in FORMATS.items()}
+
+# The share of the work that is done at each of these points.
+_SORTED, _WRITTEN, _READ_BACK, _CHECKED = 0.1, 0.4, 0.85, 0.95
+
+# Keys that `released_table` made. It has no way to warn, so the outcome's export does.
+_made_quietly: WeakKeyDictionary[Outcome, Path] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -35,66 +43,131 @@ class Exported:
     notices: tuple[Notice, ...]
 
 
-def key_path(settings: Settings, project: Path | None) -> Path | None:
-    """Where the key of the keyed hash is, or will be made."""
-    return settings.pseudonyms.key or (project.with_suffix(".key") if project else None)
+def check_destination(
+    path: Path, settings: Settings, project: Path | None = None, data: Path | None = None
+) -> None:
+    """Refuse, before any work, files that an export could not write. `data` stands in for the project's."""
+    inputs = [file for file in (project, data, *settings.files()) if file]
+    key, lookup = key_path(settings, project), settings.pseudonyms.lookup
+    check_target(path, inputs)
+    format_of(path)
+    places = [os.path.realpath(file).casefold() for file in (path, key, lookup) if file]
+    if len(set(places)) < len(places):
+        message = _("The release, the key and the look-up table must be different files, but are {paths}.")
+        raise InputError(message.format(paths=", ".join(str(file) for file in (path, key, lookup) if file)))
+    if lookup and any(column.pseudonymised for column in settings.columns.values()):
+        lookups.check_lookup_target(lookup, [*inputs, path, *([key] if key else [])])
+    if key:
+        check_target(path, [key])
 
 
 def released_table(outcome: Outcome, project: Path | None = None) -> Table:
-    return outcome.table()
-
-
-def check_destination(path: Path, inputs: Iterable[Path]) -> None:
-    check_target(path, inputs)
-    if path.suffix.lower() not in _SEPARATORS:
-        raise InputError(
-            _("{path}: a release is written as CSV. End its name in .csv or .tsv.").format(path=path)
-        )
+    """The sorted rows, with the pseudonyms that an export of `outcome` writes. May create the key."""
+    key = _needed_key(outcome, project)
+    table = outcome.table(pseudonyms(outcome, key, NEVER.check))
+    if key and key.new:
+        with replacing_together() as batch:
+            key.draft(batch)
+        _made_quietly[outcome] = key.path
+    return table
 
 
 def export(
     outcome: Outcome, path: Path, project: Path | None = None, cancel: Cancellation = NEVER
 ) -> Exported:
-    """`project` is never written over, and gives the key its default place."""
-    protected = [project] if project else []
-    source = outcome.source.origin.path
-    check_destination(path, [*protected, *outcome.settings.files(), *([source] if source else [])])
-    separator = _SEPARATORS[path.suffix.lower()]
-    checks = []
-    with replacing(path) as draft:
-        write_csv(outcome.table(), draft, separator, cancel)
-        for check in verify(draft, separator, _promise(outcome)):
-            cancel.check()
-            if not check.passed:
-                raise UnmetError(
-                    _(
-                        "{path} was not written: read back, it failed the independent check. {subject}: "
-                        "asked {asked}, but {checker} found {obtained}. Please report this."
-                    ).format(path=path, **vars(check))
-                )
-            checks.append(check)
-    return Exported(tuple(checks), ())
+    """Write the release, its look-up table and a new key: all of them or none.
+
+    `project` is never written over, and gives the key its default place.
+    """
+    cancel.check(0.0)
+    check_destination(path, outcome.settings, project, outcome.source.origin.path)
+    form, key = format_of(path), _needed_key(outcome, project)
+    columns = pseudonyms(outcome, key, cancel.check)
+    table = outcome.table(columns)
+    content = _content(outcome.settings, table, form, path)
+    notices = [*form.heading(content.names).notices, *_secret_notices(outcome, key, path)]
+    lookup = outcome.settings.pseudonyms.lookup if columns else None
+
+    with replacing_together() as batch:
+        draft = batch.draft(path)
+        if lookup:
+            entries = [(column.name, *pair) for column in columns for pair in pairs(outcome, column)]
+            releases, replaced = lookups.releases_still_served(lookup, path, entries)
+            notices += replaced
+        cancel.check(_SORTED)
+        form.write(content, draft, _stage(cancel, _SORTED, _WRITTEN))
+        cancel.check(_WRITTEN)
+        reading = _stage(cancel, _WRITTEN, _READ_BACK)
+        checks = _passed(
+            verify(draft, path.suffix.lower(), promise(outcome, table, form), reading), path, cancel
+        )
+        if lookup:
+            releases |= lookups.release_record(lookup, path, draft)
+            lookups.write_lookup(lookups.Lookup(releases, entries), batch.draft(lookup, kind=Kind.LOOKUP))
+        if key and key.new:
+            key.draft(batch)
+        cancel.check(1.0)
+    return Exported(tuple(checks), tuple(notices))
 
 
-def _promise(outcome: Outcome) -> Promise:
-    """From the settings and the input, so that a fault in building the release cannot vouch for itself."""
-    settings, asked = outcome.settings, outcome.settings.privacy
-    role = {name: settings.column(name).role for name in outcome.source.names}
-    names = [name for name in role if role[name] in (Role.QUASI, Role.SENSITIVE, Role.INSENSITIVE)]
-    sensitive = {}
-    for name in settings.having(Role.SENSITIVE, names):
-        column = interpret(outcome.source.column(name), settings.column(name).reading)
-        counts = zip(column.values, column.counts.tolist(), strict=True)
-        written = [(defused(value), rows) for value, rows in counts if value]
-        sensitive[names.index(name)] = InputValues(written, column.ordered)
-    return Promise(
-        header=[defused(name) for name in names],
-        quasi=[position for position, name in enumerate(names) if role[name] is Role.QUASI],
-        sensitive=sensitive,
-        rows_in=outcome.source.rows,
-        rows_out=outcome.rows_out,
-        suppression_limit=asked.suppression_limit(outcome.source.rows),
-        k=asked.k,
-        l=asked.l,
-        t=asked.t,
-    )
+def _needed_key(outcome: Outcome, project: Path | None) -> Key | None:
+    actions = {outcome.settings.column(name).action for name in outcome.pseudonymised}
+    return find_key(outcome.settings, project) if Action.HASH in actions else None
+
+
+def _content(settings: Settings, table: Table, form: Format, path: Path) -> Content:
+    readings = {name: settings.column(name).reading for name in table.names}
+    # Where the comma is the decimal mark, 1.234 is not the number that it looks like.
+    text = [n for n, r in readings.items() if r.type is ValueType.TEXT or r.decimal is DecimalMark.COMMA]
+    try:
+        content = Content.of(table, text)
+        form.check(content)
+    except InputError as error:
+        raise InputError(_("{path} was not written. {problem}").format(path=path, problem=error)) from error
+    return content
+
+
+def _stage(cancel: Cancellation, start: float, end: float) -> Progress:
+    return lambda share: cancel.check(start + share * (end - start))
+
+
+def _passed(checks: Iterable[Check], path: Path, cancel: Cancellation) -> Sequence[Check]:
+    passed: list[Check] = []
+    for check in checks:
+        cancel.check(_CHECKED - (_CHECKED - _READ_BACK) / (len(passed) + 1))
+        if not check.passed:
+            raise UnmetError(
+                _(
+                    "{path} was not written: read back, it failed the independent check. {subject}: "
+                    "asked {asked}, but {checker} found {obtained}. Please report this."
+                ).format(path=path, **vars(check))
+            )
+        passed.append(check)
+    return passed
+
+
+def _secret_notices(outcome: Outcome, key: Key | None, release: Path) -> Iterator[Notice]:
+    lookup = outcome.settings.pseudonyms.lookup
+    if key:
+        yield from exposure_notices(key)
+        if key.new or _made_quietly.get(outcome) == key.path:
+            yield new_key_notice(key.path)
+    if lookup and not outcome.pseudonymised:
+        if os.path.lexists(lookup):
+            message = _(
+                "No column has pseudonyms, so {path} was left as it is. It does not go with {release}."
+            )
+        else:
+            message = _("No column has pseudonyms, so the look-up table {path} was not written.")
+        yield Notice(message.format(path=lookup, release=release.name), Severity.WARNING)
+    elif lookup:
+        message = _("The look-up table is {path}. It undoes the pseudonyms: never send it with the release.")
+        yield Notice(message.format(path=lookup))
+    if os.name == "nt" and ((key and key.new) or (lookup and outcome.pseudonymised)):
+        yield Notice(
+            _(
+                "On Windows, a key or look-up table has the permissions of its folder. "
+                "Keep it in a folder that only you can open."
+            ),
+            Severity.WARNING,
+        )

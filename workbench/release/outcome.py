@@ -14,8 +14,9 @@ from workbench.privacy.classes import Classes
 from workbench.privacy.figures import Figures
 from workbench.recoding.problem import Problem, Recoding
 from workbench.release.checks import Check, k_check, l_check, suppression_check, t_check
+from workbench.release.pseudonyms.identities import Identities, identities
 from workbench.settings.study import Settings
-from workbench.tables.table import Column, Origin, Table
+from workbench.tables.table import Column, Origin, Table, text_array
 from workbench.translation import _
 
 SUPPRESSED = -1
@@ -54,19 +55,33 @@ class Outcome:
     def figures(self) -> Figures:
         return Figures.of(self.classes)
 
-    def table(self) -> Table:
-        """The released rows, sorted by their text from left to right, so that their order tells nothing."""
-        kept = self._kept_rows()
-        return self._take(kept.take(text_order(self._take(kept).columns)))
+    @property
+    def pseudonymised(self) -> list[str]:
+        return [name for name in self.source.names if self.settings.column(name).pseudonymised]
+
+    def identities(self, name: str) -> Identities:
+        return identities(self.source.column(name), self.settings.column(name).reading)
+
+    def kept_rows(self) -> Codes:
+        return np.flatnonzero(self.class_of_row != SUPPRESSED)
+
+    def table(self, pseudonyms: Sequence[Column] = ()) -> Table:
+        """The released rows, sorted by their text from left to right, so that their order tells nothing.
+
+        `pseudonyms` are over all input rows. Without them, their columns show a placeholder.
+        """
+        kept, pseudonyms = self.kept_rows(), pseudonyms or self._placeholders()
+        return self._take(kept.take(text_order(self._take(kept, pseudonyms).columns)), pseudonyms)
 
     def table_by_class(self) -> tuple[Table, Codes]:
-        """The same rows with each class together, and the class of each."""
-        kept = self._kept_rows()
+        """The same rows with each class together, and the class of each. No pseudonym is drawn for it."""
+        kept, placeholders = self.kept_rows(), self._placeholders()
         classes = self.class_of_row.take(kept)
         order = text_order(
-            [column.take(kept) for column in self.carried.values()], (classes, len(self.classes))
+            [column.take(kept) for column in (*self.carried.values(), *placeholders)],
+            (classes, len(self.classes)),
         )
-        return self._take(kept.take(order)), classes.take(order)
+        return self._take(kept.take(order), placeholders), classes.take(order)
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -98,13 +113,19 @@ class Outcome:
             suppression_check(asked.suppression_limit(self.source.rows), self.suppressed, checker),
         ]
 
-    def _kept_rows(self) -> Codes:
-        return np.flatnonzero(self.class_of_row != SUPPRESSED)
+    def _placeholders(self) -> list[Column]:
+        texts = text_array(["", _("(pseudonym)")])
+        people = {name: self.identities(name) for name in self.pseudonymised}
+        return [
+            Column(name, (who.of_row != who.blank).astype(np.int8), texts, self.source.origin)
+            for name, who in people.items()
+        ]
 
-    def _take(self, rows: Codes) -> Table:
+    def _take(self, rows: Codes, pseudonyms: Sequence[Column]) -> Table:
         classes = self.class_of_row.take(rows)
         columns = {name: column.take(classes) for name, column in self.labels.items()}
         columns |= {name: column.take(rows) for name, column in self.carried.items()}
+        columns |= {column.name: column.take(rows) for column in pseudonyms}
         return Table(
             tuple(columns[name] for name in self.source.names if name in columns), Origin(_("release"))
         )

@@ -3,10 +3,15 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from workbench.cancellation import Cancelled
 from workbench.release.checks import Check, k_check, l_check, suppression_check, t_check
+from workbench.release.read_back import READERS, Progress
 from workbench.release.second_opinion import PANDAS, measure_k, measure_l, measure_t, measure_t_against
 from workbench.translation import _, number, quoted
 
@@ -19,12 +24,24 @@ class InputValues:
     ordered: bool
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
+class Cells:
+    """A column as it was meant to be written: a row's text is its code's entry in `values`."""
+
+    values: Sequence[str]
+    codes: NDArray[Any]
+
+
+@dataclass(frozen=True, repr=False)
 class Promise:
     header: Sequence[str]
+    labels: Sequence[str]
     # Columns by their position in the header.
     quasi: Sequence[int]
     sensitive: Mapping[int, InputValues]
+    # The input's values of each column that is to hold pseudonyms.
+    originals: Mapping[int, Sequence[str]]
+    cells: Sequence[Cells]
     rows_in: int
     rows_out: int
     suppression_limit: int
@@ -33,25 +50,34 @@ class Promise:
     t: float | None
 
 
-def verify(path: Path, separator: str, promise: Promise) -> Iterator[Check]:
+def verify(path: Path, suffix: str, promise: Promise, progress: Progress) -> Iterator[Check]:
     """Each check in turn. The caller stops at the first that fails, since the later ones build on it."""
+    read, reader = READERS[suffix]
     try:
-        lines = pd.read_csv(
-            path, sep=separator, header=None, dtype=object, na_filter=False, skip_blank_lines=False
-        )
-    except ValueError:
-        yield Check(_("The file reads back"), _("yes"), _("no"), False, PANDAS)
+        found = read(path, progress)
+    except (Cancelled, MemoryError):
+        raise
+    except Exception:  # each library has its own ways of refusing a file
+        yield Check(_("The file reads back"), _("yes"), _("no"), False, reader)
         return
-    header = lines.iloc[0].tolist()
-    frame = lines.iloc[1:].reset_index(drop=True).rename(columns=str)
-    expected = list(promise.header)
+    header, frame = list(found.header), found.frame
+    as_promised = header == list(promise.header) and list(found.labels) == list(promise.labels)
     subject = _("Columns: the released ones and no other")
-    yield Check(subject, number(len(expected)), number(len(header)), header == expected, PANDAS)
+    yield Check(subject, number(len(promise.header)), number(len(header)), as_promised, reader)
+    if found.extras:
+        yield _none(_("Formulas, notes and other content besides the table"), found.extras, reader)
     rows = len(frame)
     yield Check(
-        _("Rows written"), number(promise.rows_out), number(rows), 0 < rows == promise.rows_out, PANDAS
+        _("Rows written"), number(promise.rows_out), number(rows), 0 < rows == promise.rows_out, reader
     )
     yield suppression_check(promise.suppression_limit, promise.rows_in - rows, PANDAS)
+
+    for position, originals in promise.originals.items():
+        subject = _("Original values among the pseudonyms of {column}").format(
+            column=quoted(header[position])
+        )
+        known = {_plain(text) for text in originals} - {""}
+        yield _none(subject, sum(_plain(text) in known for text in frame[str(position)]), PANDAS)
 
     quasi = [str(position) for position in promise.quasi]
     yield k_check(promise.k, *measure_k(frame, quasi))
@@ -62,7 +88,7 @@ def verify(path: Path, separator: str, promise: Promise) -> Iterator[Check]:
         )
         if strangers := int((~frame[column].isin(["", *counts.index])).sum()):
             subject = _("Values of {column} that the input lacks").format(column=quoted(name))
-            yield Check(subject, "0", number(strangers), False, PANDAS)
+            yield _none(subject, strangers, PANDAS)
         if promise.l is not None:
             yield l_check(name, promise.l, *measure_l(frame, quasi, column))
         if promise.t is not None:
@@ -70,3 +96,18 @@ def verify(path: Path, separator: str, promise: Promise) -> Iterator[Check]:
             yield t_check(name, promise.t, *to_input, against_input=True)
             to_release = measure_t(frame, quasi, column, list(counts.index) if source.ordered else None)
             yield t_check(name, promise.t, *to_release, against_input=False)
+
+    changed = sum(
+        int((frame[column].to_numpy() != np.array(cells.values, object).take(cells.codes)).sum())
+        for column, cells in zip(frame.columns, promise.cells, strict=True)
+    )
+    yield _none(_("Cells that read back changed"), changed, reader)
+
+
+def _none(subject: str, found: int, checker: str) -> Check:
+    return Check(subject, "0", number(found), found == 0, checker)
+
+
+def _plain(text: str) -> str:
+    """So that an original is known in other capitals or spacing too."""
+    return " ".join(text.casefold().split())

@@ -1,0 +1,28 @@
+"""Outcomes to export, without a project file."""
+
+from workbench.release.anonymizer import Anonymizer
+from workbench.settings.columns import Action, ColumnSettings, Role
+from workbench.settings.study import PseudonymFiles, Settings
+from workbench.tables.detection import Reading
+from workbench.tables.table import Origin, text_array
+from workbench.tables.tidying import assemble
+
+# Format 1, which every later version must read.
+FROZEN_KEY = "workbench-key 1\n000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f\n630dcd29\n"
+
+
+def outcome_of(columns, settings=None, *, key=None, lookup=None, **privacy):
+    """`columns` maps names to cells. But for `settings`, "q" is quasi and the rest are insensitive."""
+    encoded = [text_array(values).dictionary_encode() for values in columns.values()]
+    table = assemble(list(columns), [(e.indices.to_numpy(), e.dictionary) for e in encoded], Origin("data"))
+    roles = {name: ColumnSettings(Role.QUASI if name == "q" else Role.INSENSITIVE) for name in columns}
+    study = Settings(columns=roles | (settings or {}), pseudonyms=PseudonymFiles(key, lookup))
+    return Anonymizer(table).release(study.with_privacy(**{"k": 1, **privacy}))
+
+
+def pseudonymised(action, **reading):
+    return ColumnSettings(Role.IDENTIFIER, Reading(**reading), action=Action(action))
+
+
+def cells(table):
+    return {column.name: [column.values[code] for code in column.codes] for column in table.columns}

@@ -1,0 +1,334 @@
+"""Each format holds the release's text exactly, and nothing else."""
+
+import errno
+import getpass
+import tempfile
+from dataclasses import replace
+from zipfile import ZipFile
+
+import openpyxl
+import pandas as pd
+import pyarrow as pa
+import pyreadstat
+import pytest
+from pyarrow import parquet
+
+from tests.release.studies import cells, outcome_of, pseudonymised
+from tests.support import clinic_project, snapshot, write_file
+from workbench.cancellation import Cancellation, Cancelled
+from workbench.errors import InputError, UnmetError
+from workbench.release.export import EXPORT_FORMATS, export, released_table
+from workbench.settings.columns import ColumnSettings, Role
+from workbench.tables.detection import Reading
+from workbench.tables.notation import DecimalMark, ValueType
+from workbench.tables.reading import read_table
+from workbench.tables.writing import excel
+from workbench.tables.writing.formats import FORMATS
+
+TYPED = [".xlsx", ".parquet", ".sav", ".dta"]
+AWKWARD = [
+    "02138",
+    "9007199254740993001",
+    "NA",
+    "",
+    "Zoé 日本 😀",
+    'say "hi"',
+    "a,b;c\td",
+    "two\nlines",
+    "TRUE",
+]
+AWKWARD += [
+    "two\r\nlines",
+    "1601-12-31",
+    "1-2",
+    "1e5",
+    "<b>&amp;</b>",
+    "_x0041_",
+    "{0}",
+    "'quoted",
+    "é" * 900,
+]
+FORMULAS = ["=1+1", "@home", "+A1", "-2+3", "#N/A"]
+
+
+def one_column(values, name="v", **options):
+    return outcome_of({"q": ["a"] * len(values), name: values}, **options)
+
+
+@pytest.mark.parametrize("suffix", EXPORT_FORMATS)
+def test_a_table_survives_a_round_trip(suffix, tmp_path):
+    texts = AWKWARD + FORMULAS * (suffix in TYPED)
+
+    def filled(*values):
+        return [values[row % len(values)] for row in range(len(texts))]
+
+    columns = {
+        "id": filled("Ada", "", "Bea"),
+        "q": filled("30", "", "41"),
+        "text": texts,
+        "whole": filled("0", "-7", "", "999999999999999"),
+        "decimal": filled("0.1", "-12.5", "3", "", "0.0001", "1234567.891"),
+        "money": filled("1.50", "2"),
+        "day": filled("2020-02-29", "1899-12-30"),
+        "empty": filled(""),
+    }
+    outcome = outcome_of(columns, {"id": pseudonymised("uuid")})
+    export(outcome, tmp_path / f"out{suffix}")
+    read = cells(read_table(tmp_path / f"out{suffix}"))
+    assert read == cells(released_table(outcome))
+    assert sorted(read["text"]) == sorted(texts)
+
+
+@pytest.mark.parametrize("suffix", EXPORT_FORMATS)
+def test_the_command_checks_each_format(suffix, cli, tmp_path):
+    result = cli("anonymize", clinic_project(tmp_path, l=2, t=0.4), "-o", tmp_path / f"OUT{suffix.upper()}")
+    assert result.code == 0, result.err
+    assert all(line in result.out for line in ("k: rows", "ℓ: fewest", "t: farthest", "read back changed"))
+    assert {path.name for path in tmp_path.iterdir()} == {"data.csv", "study.toml", f"OUT{suffix.upper()}"}
+
+
+@pytest.mark.parametrize("suffix", EXPORT_FORMATS)
+@pytest.mark.parametrize("values", [["", "", "30", "30"], ["", "", "a", "a"], ["", ""]])
+def test_a_lone_column_keeps_its_blank_rows(suffix, values, tmp_path):
+    outcome = outcome_of(
+        {"id": ["x"] * len(values), "q": values}, {"id": ColumnSettings(Role.IDENTIFIER)}, k=2
+    )
+    checks = {check.subject: check.obtained for check in export(outcome, tmp_path / f"out{suffix}").checks}
+    assert checks["Rows written"] == str(len(values))
+
+
+def test_text_stays_text_in_a_spreadsheet(tmp_path):
+    texts = [*FORMULAS, "02138", "9007199254740993001", "2020-01-02", "1-2", "TRUE"]
+    export(one_column(texts, "=name"), tmp_path / "out.xlsx")
+    column = openpyxl.load_workbook(tmp_path / "out.xlsx").active["B"]
+    assert [cell.value for cell in column] == ["=name", *sorted(texts)]
+    assert {(cell.data_type, cell.number_format) for cell in column} == {("s", "@")}
+
+
+def stored_as_numbers(path):
+    if path.suffix == ".xlsx":
+        return {cell.data_type for cell in openpyxl.load_workbook(path).active["B"][1:]} == {"n"}
+    if path.suffix == ".parquet":
+        return parquet.read_schema(path).field("v").type in (pa.int64(), pa.float64())
+    frame = pyreadstat.read_sav(str(path))[0] if path.suffix == ".sav" else pd.read_stata(path)
+    return frame["v"].dtype == float
+
+
+@pytest.mark.parametrize("suffix", TYPED)
+def test_a_column_is_numbers_only_if_each_reads_back_the_same(suffix, tmp_path):
+    def numbers(values, **options):
+        export(one_column(values, **options), tmp_path / f"out{suffix}")
+        return stored_as_numbers(tmp_path / f"out{suffix}")
+
+    assert numbers(["1", "-20", "0", ""])
+    assert numbers(["1.5", "-0.25", "1.234"])
+    assert numbers(["1", "123456789012"]) == (suffix != ".xlsx")
+    for odd in [
+        "01",
+        "1.0",
+        "+1",
+        "-0",
+        "1e3",
+        ".5",
+        "1,5",
+        "0.00001",
+        "1234567890123456",
+        "١",
+        "nan",
+        "1.234",
+    ]:
+        assert not numbers(["1", odd]), odd
+    for reading in (Reading(type=ValueType.TEXT), Reading(decimal=DecimalMark.COMMA)):
+        assert not numbers(["1", "2"], settings={"v": ColumnSettings(Role.INSENSITIVE, reading)})
+
+
+def unpacked(path):
+    if path.suffix != ".xlsx":
+        return path.read_bytes()
+    with ZipFile(path) as archive:
+        return b"".join(map(archive.read, archive.namelist()))
+
+
+@pytest.mark.parametrize("suffix", EXPORT_FORMATS)
+def test_suppressed_rows_and_the_computer_leave_no_trace(suffix, tmp_path):
+    kept = {"q": ["a", "a", "b", "b"], "v": ["kept", "x", "y", "z"], "n": ["1", "2", "3", "4"]}
+    lone = {"q": "lonely", "v": "a long secret " * 9, "n": "unknown"}
+    more = {name: [lone[name], *values[::-1]] for name, values in kept.items()}
+    one, other = tmp_path / f"one{suffix}", tmp_path / f"other{suffix}"
+    export(outcome_of(kept, k=2), one)
+    outcome = outcome_of(more, k=2, max_suppression_percent=20)
+    export(outcome, other)
+
+    assert outcome.suppressed == 1
+    assert b"kept" in unpacked(other)
+    for leak in ("lonely", "secret", "unknown", tmp_path.name, "draft", getpass.getuser()):
+        assert leak.encode() not in unpacked(other)
+    # SPSS and Stata files begin with the time of writing.
+    start = {".sav": 176, ".dta": 160}.get(suffix, 0)
+    assert one.read_bytes()[start:] == other.read_bytes()[start:]
+
+
+@pytest.mark.parametrize("suffix", EXPORT_FORMATS)
+def test_the_temporary_folder_is_not_used(suffix, tmp_path, monkeypatch):
+    outcome = one_column(["x"])
+    export(outcome, tmp_path / f"first{suffix}")
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "absent"))
+    export(outcome, tmp_path / f"second{suffix}")
+    assert {path.stem for path in tmp_path.iterdir()} == {"first", "second"}
+
+
+@pytest.mark.parametrize(("suffix", "read"), [(".sav", pyreadstat.read_sav), (".dta", pyreadstat.read_dta)])
+def test_names_are_made_legal_and_kept_as_labels(suffix, read, tmp_path):
+    names = [
+        "q",
+        "marital-status",
+        "marital status",
+        "marital_status",
+        "Âge",
+        "age",
+        "2020",
+        "with",
+        "年齢",
+        "性別",
+    ]
+    names += ["str5", "_n", "x" * 70 + "1", "x" * 70 + "2", "é" * 80]
+    exported = export(outcome_of({name: ["w" * 600] for name in names}), tmp_path / f"out{suffix}")
+    about = read(str(tmp_path / f"out{suffix}"))[1]
+    assert about.column_labels == names
+    assert about.column_names[1:8] == [
+        *("marital_status_2", "marital_status_3", "marital_status"),
+        *("Age_2", "age", "v_2020", "v_with"),
+    ]
+    assert len({name.lower() for name in about.column_names}) == len(names)
+    (notice,) = exported.notices
+    assert '"marital-status" → marital_status_2' in notice.text
+
+
+@pytest.mark.parametrize("suffix", [".sav", ".dta"])
+def test_a_name_too_long_for_a_label_is_warned_of(suffix, tmp_path):
+    exported = export(one_column(["x"], "é" * 200), tmp_path / f"out{suffix}")
+    assert "cannot hold these names whole" in exported.notices[1].text
+
+
+@pytest.mark.parametrize(
+    ("suffix", "fits", "too_much", "cause"),
+    [
+        (".xlsx", "x" * 32_767, "x" * 32_768, "32,767 characters"),
+        (".xlsx", "😀" * 16_383, "😀" * 16_384, "32,767 characters"),
+        (".xlsx", "a\tb", "a\x07b", "control character"),
+        (".sav", "x" * 32_767, "é" * 16_384, "32,767 bytes"),
+        (".dta", "x" * 2_045, "é" * 1_023, "2,045 bytes"),
+        *((suffix, "a b", "a\0b", "null character") for suffix in EXPORT_FORMATS),
+    ],
+    ids=lambda text: ascii(text[:8]),
+)
+def test_a_value_that_does_not_fit_is_refused(suffix, fits, too_much, cause, tmp_path):
+    out = tmp_path / f"out{suffix}"
+    export(one_column([fits]), out)
+    before = snapshot(tmp_path)
+    with pytest.raises(InputError, match=f'out{suffix} was not written. Column "v".*{cause}'):
+        export(one_column([too_much]), out)
+    assert snapshot(tmp_path) == before
+
+
+def test_what_excel_cannot_take_is_refused(tmp_path, monkeypatch):
+    with pytest.raises(InputError, match=r"1,048,576 rows, and a sheet of Excel holds 1,048,575"):
+        export(outcome_of({"q": ["a"] * 1_048_576}), tmp_path / "out.xlsx")
+    with pytest.raises(InputError, match="The name of column"):
+        export(one_column(["x"], "a\x07b"), tmp_path / "out.xlsx")
+    monkeypatch.setattr(excel, "_MOST_COLUMNS", 1)
+    with pytest.raises(InputError, match="2 columns"):
+        export(one_column(["x"]), tmp_path / "out.xlsx")
+    assert not snapshot(tmp_path)
+
+
+def test_a_wide_sheet_keeps_its_columns_in_place(tmp_path):
+    names = ["q", *(f"c{position}" for position in range(1, 704))]
+    export(outcome_of({name: [name] for name in names}), tmp_path / "out.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
+    assert [sheet[cell].value for cell in ("Z2", "AA2", "ZZ2", "AAA2")] == ["c25", "c26", "c701", "c702"]
+
+
+def write_with(monkeypatch, suffix, write):
+    monkeypatch.setitem(FORMATS, suffix, replace(FORMATS[suffix], write=write))
+
+
+@pytest.mark.parametrize("suffix", TYPED)
+@pytest.mark.parametrize(
+    ("values", "subject"), [(["a", "c"], "k: rows"), (["c", "c"], "read back changed"), (None, "reads back")]
+)
+def test_a_faulty_writer_is_caught(suffix, values, subject, tmp_path, monkeypatch):
+    write = FORMATS[suffix].write
+
+    def write_badly(content, path, progress):
+        if values is None:
+            write(content, path, progress)
+            write_file(path, path.read_bytes()[:200])
+        else:
+            field = replace(content.fields[0], codes=[0, 1], values=values)
+            write(replace(content, fields=[field]), path, progress)
+
+    write_with(monkeypatch, suffix, write_badly)
+    with pytest.raises(UnmetError, match=subject):
+        export(outcome_of({"q": ["a", "a"]}, k=2), tmp_path / f"out{suffix}")
+    assert not snapshot(tmp_path)
+
+
+def _workbook_with_properties(frame, path):
+    with path.open("wb") as file:
+        frame.to_excel(file, index=False, engine="openpyxl")
+
+
+@pytest.mark.parametrize(
+    ("suffix", "save"),
+    [
+        (".xlsx", _workbook_with_properties),
+        (".parquet", lambda frame, path: frame.to_parquet(path)),
+        (".sav", lambda frame, path: pyreadstat.write_sav(frame, str(path), column_labels=["q"], note="Ada")),
+        (".dta", lambda frame, path: pyreadstat.write_dta(frame, str(path), "Ada", column_labels=["q"])),
+    ],
+)
+def test_anything_besides_the_table_is_caught(suffix, save, tmp_path, monkeypatch):
+    write_with(monkeypatch, suffix, lambda _content, path, _progress: save(pd.DataFrame({"q": ["a"]}), path))
+    with pytest.raises(UnmetError, match="besides the table"):
+        export(outcome_of({"q": ["a"]}), tmp_path / f"out{suffix}")
+
+
+def test_a_failure_inside_the_library_is_told_plainly(tmp_path, monkeypatch):
+    def fail(*_arguments, **_options):
+        raise pyreadstat.ReadstatError(errno.ENOSPC, "Ada")
+
+    monkeypatch.setattr(pyreadstat, "write_sav", fail)
+    with pytest.raises(InputError, match="cannot be written: the drive did not take the data"):
+        export(one_column(["x"]), tmp_path / "out.sav")
+    assert not snapshot(tmp_path)
+
+
+class Watcher(Cancellation):
+    def __init__(self, stop_at=None):
+        super().__init__()
+        self.seen, self._stop_at = [], stop_at
+
+    def check(self, progress=None):
+        super().check(progress)
+        self.seen.append(self.progress)
+        if len(self.seen) == self._stop_at:
+            raise Cancelled
+
+
+@pytest.mark.parametrize("suffix", EXPORT_FORMATS)
+def test_progress_rises_and_any_step_can_be_cancelled(suffix, tmp_path):
+    columns = {"id": ["Ada", "Bea"], "q": ["a", "a"]}
+    outcome = outcome_of(
+        columns, {"id": pseudonymised("hash")}, key=tmp_path / "a.key", lookup=tmp_path / "l.csv"
+    )
+    watcher = Watcher()
+    export(outcome, tmp_path / f"out{suffix}", cancel=watcher)
+    assert watcher.seen == sorted(watcher.seen)
+    assert (watcher.seen[0], watcher.seen[-1]) == (0, 1)
+    for path in snapshot(tmp_path):
+        path.unlink()
+    for step in range(1, len(watcher.seen) + 1):
+        with pytest.raises(Cancelled):
+            export(outcome, tmp_path / f"out{suffix}", cancel=Watcher(step))
+        assert not snapshot(tmp_path)

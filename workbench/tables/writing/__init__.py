@@ -1,0 +1,1 @@
+"""Writing a table: one file a format, listed in `formats`."""
