@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from tests.gui.driver import LEFT, NO_MODIFIER
 from tests.support import read_rows, write_file, write_project
+from workbench.gui.hierarchy.tree_model import PAGE, ROWS, USED
 from workbench.gui.release.tabs import RELEASE
-from workbench.gui.release.tree_model import PAGE, ROWS, USED
 
 JOBS = "job\n" + "nurse\ndoctor\nvet\nwelder\nmason\n" * 2
 

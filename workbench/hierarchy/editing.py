@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from workbench.errors import InputError
-from workbench.hierarchy.levels import MOST_LEVELS, TOP, Hierarchy
-from workbench.hierarchy.listed import Branch, Draft, Tree
+from workbench.hierarchy.levels import MOST_LEVELS, TOP, Flat, Hierarchy, Rule
+from workbench.hierarchy.listed import Branch, Draft, HierarchyFile, Tree
 from workbench.hierarchy.nodes import Node, NodeKey, grow_tree
+from workbench.notices import Notice
 from workbench.tables.interpretation import fold
 from workbench.tables.tidying import tidy_name
 from workbench.translation import _, quoted
@@ -56,6 +57,16 @@ def move(hierarchy: Hierarchy | Draft, keys: Sequence[NodeKey], destination: Nod
         raise InputError(_("A group cannot go inside itself. Choose another destination."))
     _reparent(members, target)
     return _as_tree(root)
+
+
+def what_an_edit_ends(rule: Rule) -> Notice | None:
+    """What the user gives up when an edit turns `rule` into a list."""
+    if isinstance(rule, Flat | Tree):
+        return None
+    if isinstance(rule, HierarchyFile):
+        message = _("This is now a list in the project. {file} is unchanged, and no longer read.")
+        return Notice(message.format(file=rule.name()))
+    return Notice(_("This is now a list, not a rule: new values in a later file will need placing."))
 
 
 def _pick(hierarchy: Hierarchy | Draft, keys: Sequence[NodeKey]) -> tuple[Node, list[Node]]:

@@ -1,6 +1,7 @@
 """A hierarchy written as the CSV file that ARX and anjana read."""
 
 import csv
+import re
 from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
@@ -34,6 +35,10 @@ def export_hierarchy(
         quoting = csv.QUOTE_ALL if doubtful else csv.QUOTE_MINIMAL
         csv.writer(file, delimiter=separator, lineterminator="\n", quoting=quoting).writerows(branches)
     return len(branches)
+
+
+def file_name(column: str) -> str:
+    return re.sub(r"[^\w-]+", "_", column)[:80] + "-hierarchy.csv"
 
 
 def export_caution() -> Notice:

@@ -1,0 +1,137 @@
+"""The commands that change a tree by hand."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QWidget
+
+from workbench.gui.hierarchy.questions import NameQuestion, PlaceQuestion, Question
+from workbench.gui.hierarchy.tree_view import HierarchyTree
+from workbench.gui.jobs import JobRunner
+from workbench.gui.widgets.text import tooltip
+from workbench.hierarchy import editing
+from workbench.hierarchy.levels import Rule
+from workbench.hierarchy.nodes import Node, NodeKey
+from workbench.hierarchy.outline import Outline
+from workbench.notices import Notice
+from workbench.tables.tidying import tidy_name
+from workbench.translation import _
+
+
+class Editor(QObject):
+    # The new rule, and the label to select in its tree.
+    edited = Signal(Rule, str)
+    failed = Signal(Notice)
+
+    def __init__(self, owner: QWidget, tree: HierarchyTree) -> None:
+        super().__init__(owner)
+        self._owner, self._tree = owner, tree
+        self._outline: Outline | None = None
+        self._question: Question | None = None
+        self._renaming: tuple[Node, str] | None = None
+        self._jobs = JobRunner(self)
+        self._jobs.failed.connect(self._refuse)
+        self.group = self._action(_("&Group…"), "Ctrl+G", _("Put the selection in a new group."), self._group)
+        self.rename = self._action(_("&Rename"), "F2", _("Rename the selected group."), self._start_rename)
+        explanation = _("Move the selection into another group, as dragging does.")
+        self.move_to = self._action(_("&Move to…"), "Ctrl+M", explanation, self._move)
+        explanation = _("Dissolve the selected groups.")
+        self.ungroup = self._action(_("&Ungroup"), "Ctrl+Shift+G", explanation, self._ungroup)
+        self.actions = [self.group, self.rename, self.move_to, self.ungroup]
+        tree.dropped_on.connect(self._drop)
+        tree.nodes.renamed.connect(self._rename)
+        tree.nodes.modelReset.connect(self._enable)
+        tree.selectionModel().selectionChanged.connect(self._enable)
+
+    def work_on(self, outline: Outline | None) -> None:
+        """None while the tree on show no longer answers the settings."""
+        self._outline = outline
+        self._jobs.cancel()
+        self._enable()
+
+    def _action(self, text: str, keys: str, explanation: str, slot: Callable[[], None]) -> QAction:
+        action = QAction(text, self)
+        action.setShortcut(QKeySequence(keys))
+        action.setIconText(text.replace("&", ""))
+        action.setToolTip(tooltip(explanation))
+        action.triggered.connect(slot)
+        return action
+
+    def _enable(self) -> None:
+        nodes = [node for node in self._tree.selected_nodes() if node.parent] if self._outline else []
+        self.group.setEnabled(bool(nodes))
+        self.move_to.setEnabled(bool(nodes))
+        self.rename.setEnabled(len(nodes) == 1 and nodes[0].is_group)
+        self.ungroup.setEnabled(any(node.is_group for node in nodes))
+
+    def _edit(self, operation: Callable[..., Rule], *arguments: object, select: str) -> None:
+        if self._outline is None:
+            return
+        source, self._renaming = self._outline.source, None
+
+        def apply(rule: Rule) -> None:
+            if self._question:
+                self._question.done(Question.DialogCode.Accepted)
+            self.edited.emit(rule, select)
+
+        self._jobs.submit(lambda _cancel: operation(source, *arguments), apply)
+
+    def _refuse(self, notice: Notice) -> None:
+        if self._question:
+            self._question.refuse(notice)
+            return
+        self.failed.emit(notice)
+        if self._renaming:
+            self._tree.rename(*self._renaming)
+
+    def _ask(self, question: Question, answered: Callable[[], None]) -> None:
+        self._question = question
+        question.answered.connect(answered)
+        question.finished.connect(self._forget_question)
+        question.open()
+
+    def _forget_question(self) -> None:
+        self._question = None
+        self._jobs.cancel()
+
+    def _keys(self) -> list[NodeKey]:
+        return [node.key for node in self._tree.selected_nodes()]
+
+    def _first_label(self) -> str:
+        """Of the selection or, for the heading, of its first value."""
+        first = self._tree.selected_nodes()[0]
+        return first.children[0].label if first.is_heading else first.label
+
+    def _group(self) -> None:
+        keys, question = self._keys(), NameQuestion(self._owner)
+        name = question.name
+        self._ask(
+            question, lambda: self._edit(editing.group, keys, name.text(), select=tidy_name(name.text()))
+        )
+
+    def _move(self) -> None:
+        if self._outline is None:
+            return
+        keys, label, places = self._keys(), self._first_label(), [self._outline.root, *self._outline.groups]
+        question = PlaceQuestion(self._owner, [node.label for node in places[1:]])
+        choice = question.choice
+        self._ask(
+            question, lambda: self._edit(editing.move, keys, places[choice.currentIndex()].key, select=label)
+        )
+
+    def _drop(self, target: Node) -> None:
+        if (nodes := self._tree.selected_nodes()) and target not in nodes:
+            self._edit(editing.move, self._keys(), target.key, select=self._first_label())
+
+    def _start_rename(self) -> None:
+        node = self._tree.selected_nodes()[0]
+        self._tree.rename(node, node.label)
+
+    def _rename(self, node: Node, label: str) -> None:
+        self._edit(editing.rename, node.key, label, select=tidy_name(label))
+        self._renaming = node, label
+
+    def _ungroup(self) -> None:
+        first = next(node for node in self._tree.selected_nodes() if node.is_group)
+        self._edit(editing.ungroup, self._keys(), select=first.children[0].label)

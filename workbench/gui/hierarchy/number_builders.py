@@ -1,0 +1,65 @@
+"""Builders for columns of numbers."""
+
+from decimal import Decimal
+
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
+
+from workbench.gui.hierarchy.builder import Builder
+from workbench.hierarchy.breaks import Breaks
+from workbench.hierarchy.edges import plain, plain_list, read_counts, read_number, read_numbers
+from workbench.hierarchy.intervals import Intervals
+from workbench.hierarchy.levels import Rule
+from workbench.hierarchy.quantiles import Quantiles
+from workbench.tables.interpretation import TypedColumn
+from workbench.translation import _
+
+
+class IntervalsBuilder(Builder):
+    def __init__(self, parent: QWidget, column: TypedColumn, start: Intervals) -> None:
+        introduction = _("Put {name} in ever wider bands. Each width must be a multiple of the one before.")
+        super().__init__(parent, column, _("Even intervals"), introduction)
+        self.widths = self.ask(_("&Widths:"), plain_list(start.widths))
+        self.bottom = self.ask(_("One band for all &below:"), _text(start.bottom), _("optional, such as 20"))
+        self.top = self.ask(_("One band for all &from:"), _text(start.top), _("optional, such as 80"))
+        self.begin(self.widths)
+
+    def rule(self) -> Rule:
+        ends = (read_number(box.text()) if box.text().strip() else None for box in (self.bottom, self.top))
+        return Intervals(read_numbers(self.widths.text()), *ends)
+
+
+class QuantilesBuilder(Builder):
+    def __init__(self, parent: QWidget, column: TypedColumn, start: Quantiles) -> None:
+        introduction = _(
+            "Cut {name} into bands with about as many rows in each (quantiles). The edges come from the "
+            "data: one may be a person's exact value, and they move when the data changes."
+        )
+        super().__init__(parent, column, _("Bands of equal size"), introduction)
+        self.bands = self.ask(_("&Bands at each level:"), ", ".join(map(str, start.bands)))
+        self.begin(self.bands)
+
+    def rule(self) -> Rule:
+        return Quantiles(read_counts(self.bands.text()))
+
+
+class BreaksBuilder(Builder):
+    def __init__(self, parent: QWidget, column: TypedColumn, start: Breaks) -> None:
+        introduction = _(
+            "Say where each band of {name} starts, with a line for each level. "
+            "Each line keeps some of the numbers of the line above."
+        )
+        super().__init__(parent, column, _("Bands between breaks"), introduction)
+        self.breaks = QPlainTextEdit("\n".join(map(plain_list, start.edges)), tabChangesFocus=True)
+        self.breaks.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 12)
+        self.breaks.textChanged.connect(self.refresh)
+        self.form.addRow(_("&Breaks:"), self.breaks)
+        self.breaks.selectAll()
+        self.begin(self.breaks)
+
+    def rule(self) -> Rule:
+        lines = self.breaks.toPlainText().splitlines()
+        return Breaks(tuple(filter(None, map(read_numbers, lines))))
+
+
+def _text(end: Decimal | None) -> str:
+    return "" if end is None else plain(end)
