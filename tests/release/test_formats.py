@@ -2,6 +2,7 @@
 
 import errno
 import getpass
+import re
 import tempfile
 from dataclasses import replace
 from zipfile import ZipFile
@@ -17,6 +18,7 @@ from tests.release.studies import cells, outcome_of, pseudonymised
 from tests.support import clinic_project, snapshot, write_file
 from workbench.cancellation import Cancellation, Cancelled
 from workbench.errors import InputError, UnmetError
+from workbench.release import read_back_sheet
 from workbench.release.export import EXPORT_FORMATS, export, released_table
 from workbench.settings.columns import ColumnSettings, Role
 from workbench.tables.detection import Reading
@@ -204,6 +206,16 @@ def test_names_are_made_legal_and_kept_as_labels(suffix, read, tmp_path):
     assert '"marital-status" → marital_status_2' in notice.text
 
 
+def test_the_parts_of_long_spss_strings_take_no_column_s_name(tmp_path):
+    widths = {"q": 1, "comment_a": 255, "comment_b": 256, "commerce": 505, "comme1": 8, "long": 32_767}
+    export(outcome_of({name: ["x" * width] for name, width in widths.items()}), tmp_path / "out.sav")
+    # Each variable record that is not a continuation: type 2, a width, four more fields, the short name.
+    record = rb"\x02\0\0\0[^\0]\0\0\0[\0\x01]\0{7}.{8}(.{8})"
+    short_names = re.findall(record, (tmp_path / "out.sav").read_bytes(), re.DOTALL)
+    assert len(short_names) == len(set(short_names)) == 1 + 1 + 2 + 3 + 1 + 131
+    assert b"COMME1  " in short_names
+
+
 @pytest.mark.parametrize("suffix", [".sav", ".dta"])
 def test_a_name_too_long_for_a_label_is_warned_of(suffix, tmp_path):
     exported = export(one_column(["x"], "é" * 200), tmp_path / f"out{suffix}")
@@ -272,6 +284,30 @@ def test_a_faulty_writer_is_caught(suffix, values, subject, tmp_path, monkeypatc
     with pytest.raises(UnmetError, match=subject):
         export(outcome_of({"q": ["a", "a"]}, k=2), tmp_path / f"out{suffix}")
     assert not snapshot(tmp_path)
+
+
+@pytest.mark.parametrize("reader", ["openpyxl", "expat"])
+@pytest.mark.parametrize(
+    ("sound", "damaged", "subject"),
+    [
+        ("", "", None),
+        ("<v>7</v>", "<f>3+4</f><v>7</v>", "besides the table"),
+        ("<v>7</v>", "<v>8</v>", "read back changed"),
+        ('r="B2"', 'r="D2"', "reads back"),
+        ("</row></sheetData>", '<c r="D24"><v>1</v></c></row></sheetData>', "Columns|reads back"),
+    ],
+)
+def test_both_readers_of_sheets_are_strict(reader, sound, damaged, subject, tmp_path, monkeypatch):
+    if reader == "expat":
+        monkeypatch.setattr(read_back_sheet, "_MOST_BYTES_FOR_OPENPYXL", 0)
+    sheet, texts = excel._sheet, AWKWARD + FORMULAS
+    monkeypatch.setattr(excel, "_sheet", lambda *given: ["".join(sheet(*given)).replace(sound, damaged)])
+    outcome = outcome_of({"q": ["a"] * len(texts), "v": texts, "n": ["7", "", *["-0.5"] * (len(texts) - 2)]})
+    if subject:
+        with pytest.raises(UnmetError, match=subject):
+            export(outcome, tmp_path / "out.xlsx")
+    else:
+        assert export(outcome, tmp_path / "out.xlsx").checks[-1].checker == reader
 
 
 def _workbook_with_properties(frame, path):

@@ -1,28 +1,17 @@
 """Reading a written file as a recipient would, with none of the code that wrote it or that reads inputs."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
-from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
 
-Progress = Callable[[float], None]
+from workbench.release.read_back_sheet import read_sheet
 
-_WORKBOOK_PARTS = {
-    "[Content_Types].xml",
-    "_rels/.rels",
-    "xl/_rels/workbook.xml.rels",
-    "xl/styles.xml",
-    "xl/workbook.xml",
-    "xl/worksheets/sheet1.xml",
-}
-_EXCEL_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
-_ROWS_BETWEEN_REPORTS = 200
+Progress = Callable[[float], None]
 
 
 @dataclass(frozen=True)
@@ -33,6 +22,8 @@ class Found:
     labels: Sequence[str] = ()
     # How many things the file holds besides its table, such as notes, value labels or formulas.
     extras: int = 0
+    # Where it is not the format's usual one.
+    reader: str | None = None
 
 
 def _delimited(separator: str, path: Path, _progress: Progress) -> Found:
@@ -43,29 +34,11 @@ def _delimited(separator: str, path: Path, _progress: Progress) -> Found:
 
 
 def _excel(path: Path, progress: Progress) -> Found:
-    import openpyxl
-
-    with ZipFile(path) as archive:
-        extras = len(set(archive.namelist()) - _WORKBOOK_PARTS)
-    lines: list[list[str]] = []
-    texts: dict[object, str] = {}
-    with path.open("rb") as file:
-        sheet = openpyxl.load_workbook(file, read_only=True).worksheets[0]
-        stated = sheet.max_row or 1
-        # Otherwise cells outside the stated range would go unseen.
-        sheet.reset_dimensions()
-        for row in sheet.iter_rows():
-            if len(lines) % _ROWS_BETWEEN_REPORTS == 0:
-                progress(min(len(lines) / stated, 1))
-            for cell in row:
-                extras += cell.data_type not in ("s", "n", "inlineStr")
-                if cell.value not in texts:
-                    texts[cell.value] = _EXCEL_ESCAPE.sub(lambda m: chr(int(m[1], 16)), _text(cell.value))
-            lines.append([texts[cell.value] for cell in row])
-    frame = pd.DataFrame(lines, dtype=object).fillna("")
-    return Found(
-        frame.iloc[0].tolist(), frame.iloc[1:].reset_index(drop=True).rename(columns=str), (), extras
-    )
+    sheet = read_sheet(path, progress)
+    frame = pd.DataFrame(sheet.lines[1:], dtype=object).fillna("").rename(columns=str)
+    # A cell beyond the last name makes a column with none.
+    header = sheet.lines[0] + [""] * (frame.shape[1] - len(sheet.lines[0]))
+    return Found(header, frame, (), sheet.extras, sheet.reader)
 
 
 def _parquet(path: Path, _progress: Progress) -> Found:

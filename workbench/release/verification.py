@@ -60,7 +60,7 @@ def verify(path: Path, suffix: str, promise: Promise, progress: Progress) -> Ite
     except Exception:  # each library has its own ways of refusing a file
         yield Check(_("The file reads back"), _("yes"), _("no"), False, reader)
         return
-    header, frame = list(found.header), found.frame
+    header, frame, reader = list(found.header), found.frame, found.reader or reader
     as_promised = header == list(promise.header) and list(found.labels) == list(promise.labels)
     subject = _("Columns: the released ones and no other")
     yield Check(subject, number(len(promise.header)), number(len(header)), as_promised, reader)
