@@ -40,6 +40,23 @@ def group(user, name, *labels):
     user.fill_in(name)
 
 
+def press(user, widget, *keys):
+    for key in keys:
+        (QTest.keyClicks if isinstance(key, str) else QTest.keyClick)(widget, key)
+        user.settle()
+
+
+def selected(user):
+    return [node.label for node in user.space.hierarchy.tree.selected_nodes()]
+
+
+def listed_project(folder, data, lines):
+    write_file(folder / "tree.csv", lines)
+    return write_project(
+        folder, data, {data.split()[0]: {"role": "quasi", "hierarchy": {"file": "tree.csv"}}}, k=1
+    )
+
+
 def drop_on(user, label):
     view = user.space.hierarchy.tree
     at = view.visualRect(view.nodes.index_of(user.node(label))).center()
@@ -88,10 +105,20 @@ def test_moving_works_without_a_mouse(jobs):
     assert tree(jobs)["health"] == {"nurse": 2, "vet": 2}
 
 
-def test_a_refused_edit_says_why_and_changes_nothing(jobs):
+def test_a_refused_edit_says_why_and_keeps_what_was_typed(jobs):
     before = jobs.settings
     group(jobs, "Vet", "nurse", "doctor")
-    assert "already in this hierarchy" in jobs.space.hierarchy.problem.label.text()
+    assert "already in this hierarchy" in jobs.dialog().problem.label.text()
+    assert jobs.dialog().name.text() == "Vet"
+    assert jobs.settings == before
+    jobs.fill_in("health")
+    assert tree(jobs)["health"] == {"doctor": 2, "nurse": 2}
+
+    card, before = jobs.space.hierarchy, jobs.settings
+    jobs.trigger(card.rename)
+    press(jobs, card.tree.indexWidget(card.tree.currentIndex()), "Mason", Qt.Key.Key_Return)
+    assert "already in this hierarchy" in card.problem.label.text()
+    assert card.tree.indexWidget(card.tree.currentIndex()).text() == "Mason"
     assert jobs.settings == before
 
 
@@ -138,6 +165,94 @@ def test_ambiguous_dates_get_a_question(user, tmp_path):
     assert used(user) == {"2020-02": "2"}
 
 
+@pytest.mark.parametrize(
+    ("builder", "typed", "labels"),
+    [
+        ("quantiles", "2", {"< 40": 5, ">= 40": 5}),
+        ("rare", "99", {"Other (n < 99)": 10}),
+        ("breaks", None, {"< 40": 5, ">= 40": 5}),
+    ],
+)
+def test_a_builder_builds_what_its_preview_shows(clinic, builder, typed, labels):
+    clinic.select_columns("age")
+    clinic.trigger(getattr(clinic.space.hierarchy.build_menu, builder))
+    dialog = clinic.dialog()
+    if typed:
+        press(clinic, dialog.findChild(QLineEdit), typed)
+    shown = dialog.preview.contents
+    assert {shown.text(line, len(shown.header) - 1) for line in range(shown.rows)} == set(labels)
+    clinic.click(dialog.confirm)
+    assert {node.label: node.rows for node in clinic.node("*").children} == labels
+
+
+def test_values_are_ordered_and_then_grouped(jobs):
+    jobs.trigger(jobs.space.hierarchy.build_menu.ordered)
+    jobs.click(jobs.dialog().down)
+    jobs.click(jobs.dialog().down)
+    jobs.fill_in("3")
+    assert set(tree(jobs)) == {"{mason .. doctor}", "{vet, welder}"}
+
+
+def test_the_suggestion_is_a_rule_until_it_is_edited(clinic):
+    card = clinic.space.hierarchy
+    clinic.select_columns("age")
+    clinic.trigger(card.build_menu.flat)
+    clinic.trigger(card.build_menu.suggested)
+    assert card.hierarchy.rule.describe() == "Intervals 5, 10, 20 wide"
+    group(clinic, "thirties and less", "[20, 40)")
+    assert "now a list, not a rule" in card.problem.label.text()
+    assert card.problem.isVisible()
+
+
+def test_values_not_yet_placed_block_the_release_until_each_has_a_place(user, tmp_path):
+    user.open(listed_project(tmp_path, JOBS, "nurse;health\ndoctor;health\npilot;air\n"))
+    assert tree(user)[""] == {"mason": 2, "vet": 2, "welder": 2}
+    assert user.space.hierarchy.tree.nodes.index_of(user.node("")).data() == "Not yet placed"
+    user.select_nodes("vet")
+    drop_on(user, "health")
+    assert tree(user) == {"": {"mason": 2, "welder": 2}, "health": {"doctor": 2, "nurse": 2, "vet": 2}}
+    assert not user.can_export
+    group(user, "trades", "")
+    assert set(tree(user)) == {"health", "trades"}
+    assert user.can_export
+
+
+def test_values_outside_their_range_are_marked_in_words(user, tmp_path):
+    user.open(listed_project(tmp_path, "age\n31\n40\n41\n", "31;30-39;*\n40;30-39;*\n41;40-49;*\n"))
+    card = user.space.hierarchy
+    assert card.finder.strays.text() == "1 out of range"
+    user.click(card.finder.strays)
+    assert selected(user) == ["40"]
+    said = card.tree.currentIndex().data(Qt.ItemDataRole.AccessibleDescriptionRole)
+    assert said == '"40" is outside the range of "30-39".'
+    assert user.can_export
+
+
+def test_a_search_reaches_far_values_and_selects_only_matches(user, tmp_path):
+    user.open(write_project(tmp_path, [["n"], *([n] for n in range(900))], {"n": "quasi"}))
+    card = user.space.hierarchy
+    press(user, card.finder.box, "nothing")
+    assert card.finder.count.text() == "0 matches"
+    press(user, card.finder.box, Qt.Key.Key_Escape, "899", Qt.Key.Key_Escape)
+    assert selected(user) == ["899"]
+    assert card.tree.nodes.rowCount(card.tree.nodes.index(0, 0)) == PAGE + 2
+
+    press(user, card.finder.box, "77", Qt.Key.Key_Return)
+    QTest.keyClick(card.tree, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
+    user.trigger(card.group)
+    user.fill_in("sevens")
+    assert set(tree(user)["sevens"]) == {str(n) for n in range(900) if "77" in str(n)}
+    assert selected(user) == ["sevens"]
+
+
+def test_a_hierarchy_is_exported_from_the_window(jobs, tmp_path):
+    group(jobs, "health", "nurse", "doctor")
+    jobs.will_choose(tmp_path / "out.csv")
+    jobs.trigger(jobs.space.hierarchy.build_menu.export)
+    assert ["nurse", "health", "*"] in read_rows(tmp_path / "out.csv", ";")
+    assert "Guard it like the data" in jobs.space.hierarchy.problem.label.text()
+
+
 def test_a_long_list_of_values_comes_a_page_at_a_time(user, tmp_path):
     count = 2 * PAGE + 5
     user.open(write_project(tmp_path, [["n"], *([n] for n in range(count))], {"n": "quasi"}))
@@ -151,6 +266,7 @@ def test_a_long_list_of_values_comes_a_page_at_a_time(user, tmp_path):
 
 
 @pytest.mark.qt_log_level_fail("WARNING")
+@pytest.mark.qt_log_ignore("does not support propagateSizeHints")  # said of the offscreen platform
 def test_the_tree_keeps_qts_rules_for_a_model(clinic):
     clinic.select_columns("age")
     model = clinic.space.hierarchy.tree.nodes
@@ -159,7 +275,7 @@ def test_the_tree_keeps_qts_rules_for_a_model(clinic):
 
 
 def test_the_census_goes_from_opening_to_export(user, shared, tmp_path):
-    user.open(shared / "data" / "census-with-zip.csv")
+    user.open_untagged(shared / "data" / "census-with-zip.csv")
     user.tag("quasi", "Zip", "Age", "Sex")
     user.tag("sensitive", "Occupation")
     user.select_columns("Zip")

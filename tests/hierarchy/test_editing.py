@@ -11,7 +11,7 @@ from workbench.errors import InputError
 from workbench.hierarchy import editing
 from workbench.hierarchy.intervals import Intervals
 from workbench.hierarchy.levels import Flat, build_hierarchy
-from workbench.hierarchy.listed import Tree
+from workbench.hierarchy.listed import Draft, Tree
 from workbench.hierarchy.masks import Mask
 from workbench.hierarchy.nodes import grow_tree
 from workbench.project.loading import load_project
@@ -105,6 +105,19 @@ def test_a_value_cannot_stand_beside_the_group_named_after_it():
     hierarchy = hierarchy_of(*STARTS["groups named after values"])
     with pytest.raises(InputError, match="Rename the group"):
         editing.move(hierarchy, [(0, "a")], (2, "x"))
+
+
+def test_an_edit_cannot_add_a_33rd_level():
+    deep = Tree((("a", *(f"group {n}" for n in range(30)), "*"),))
+    with pytest.raises(InputError, match="at most 32 levels"):
+        editing.group(hierarchy_of(["a"], deep), [(0, "a")], "one more")
+
+
+def test_an_edit_places_only_the_values_that_it_names():
+    draft = Draft(hierarchy_of(["nurse", "pilot", "welder", ""], Flat()).column, JOBS)
+    assert set(editing.move(draft, [(0, "pilot")], (1, "food")).rows) == {*JOBS.rows, ("pilot", "food", "*")}
+    with pytest.raises(InputError, match="no group yet"):
+        editing.move(draft, [(0, "nurse")], (0, "pilot"))
 
 
 def random_edit(random, hierarchy, label):

@@ -57,6 +57,43 @@ def labels(anonymizer, settings):
             {"dates": ["month", "quarter", "year", "5 years", "10 years"]},
             {"1601-12-31": ["1601-12", "1601 Q4", "1601", "[1600, 1605)", "[1600, 1610)", "*"]},
         ),
+        (
+            {"intervals": [5, 20], "bottom": 18, "top": 72.5},
+            {
+                "-3": ["< 18", "< 18", "*"],
+                "18": ["[18, 20)", "[18, 20)", "*"],
+                "72.4": ["[70, 72.5)", "[60, 72.5)", "*"],
+                "72.5": [">= 72.5", ">= 72.5", "*"],
+            },
+        ),
+        (
+            {"breaks": [[0.3, 18, 65], [18]]},
+            {
+                "0.29": ["< 0.3", "< 18", "*"],
+                "0.3": ["[0.3, 18)", "< 18", "*"],
+                "65": [">= 65", ">= 18", "*"],
+            },
+        ),
+        ({"breaks": ["0.30000000000000000001"]}, {"0.3": ["< 0.30000000000000000001", "*"]}),
+        (
+            {"quantiles": [4, 2]},
+            {
+                "-7": ["< 0", "< 2000", "*"],
+                "1234": ["[0, 2000)", "< 2000", "*"],
+                "2750": ["[2000, 10000)", ">= 2000", "*"],
+                "98765": [">= 10000", ">= 2000", "*"],
+            },
+        ),
+        ({"mask": 3, "side": "start", "step": 2}, {"02138": ["**138", "***38", "*"]}),
+        (
+            {"order": ["low", "mid", "high", "gone", "top"], "sizes": [2, 4]},
+            {
+                "Low": ["{low, mid}", "{low .. gone}", "*"],
+                "high": ["{high, gone}", "{low .. gone}", "*"],
+                "top": ["top", "top", "*"],
+                "other": ["Other #2", "Other #2", "*"],
+            },
+        ),
         ({"tree": [["a", "ab"], ["b", "ab"], ["c"]]}, {"a": ["ab", "*"], "c": ["c", "*"]}),
     ],
     ids=str,
@@ -74,6 +111,10 @@ def test_a_rule_gives_these_labels(rule, expected, tmp_path):
         JOB_FILE.replace(",", " , ").replace("\n", ",\r\n\r\n"),
         JOB_FILE.replace("nurse", "Nurse").encode("utf-8-sig"),
         JOB_FILE + "vet,health,any\npilot,transport,any\n",
+        "0,1,2\n" + JOB_FILE,
+        "level0,level1,level2\n" + JOB_FILE,
+        "Occupation,Sector,Everything\n" + JOB_FILE,
+        "Jobs in 2020\n\nx,sector,kind,all\n" + JOB_FILE,
         "sep=;\n" + JOB_FILE.replace(",", ";"),
     ],
 )
@@ -101,6 +142,18 @@ def test_short_lines_meet_longer_ones_at_their_group(tmp_path):
         (["30", "old"], {"intervals": [5]}, None, 'not a number: "old"'),
         (["30"], {"intervals": [5, 12]}, None, "do not fit inside"),
         (["30"], {"intervals": [0]}, None, "above zero"),
+        (["30"], {"intervals": [5], "bottom": 9, "top": 9}, None, "bottom below the top"),
+        (["30"], {"quantiles": [6, 4]}, None, "do not merge evenly"),
+        (["30"], {"breaks": [[10, 20], [15]]}, None, "break at 15 in level 2"),
+        (["30"], {"breaks": [20, 10]}, None, "rising numbers"),
+        (["30"], {"breaks": [True]}, None, "a list of numbers"),
+        (["a"], {"order": ["a", "a"], "sizes": [2]}, None, "twice"),
+        (["a"], {"order": ["a"], "sizes": [2, 3]}, None, "do not fit inside"),
+        (["a"], {"rare": [5, 5]}, None, "rising row counts"),
+        (["a"], {"rare": [5], "label": "=1"}, None, "cannot name a group"),
+        (["a"], {"rare": [5], "pad": 2}, None, "pad goes with mask"),
+        (["a"], {"rare": [5], "mask": 2}, None, "exactly one of"),
+        (["30"], {"mask": 2, "step": 0}, None, "at each level"),
         (["30"], {"mask": 0}, None, "A mask hides"),
         (["01/02/2020"], {"dates": ["month"]}, None, "day or the month first"),
         (["01/02/20"], {"dates": ["month"]}, None, "four-digit year"),
@@ -125,6 +178,35 @@ def test_an_edit_to_the_file_is_seen_by_an_open_project(tmp_path):
     assert set(project.anonymize(k=2).to_frame()["x"]) == {"health"}
     write_file(tmp_path / "tree.csv", JOB_FILE.replace("health", "care"))
     assert set(project.anonymize(k=2).to_frame()["x"]) == {"care"}
+
+
+def test_a_first_line_that_places_a_value_is_no_header(tmp_path):
+    file = "value,group,top\nnurse,health,any\nvet,health,any\n"
+    found = labels(*study(tmp_path, ["value", "vet"], {"file": "tree.csv"}, file))
+    assert found == {"value": ["group", "top", "*"], "vet": ["health", "any", "*"]}
+
+
+def test_a_value_listed_as_missing_needs_no_place(tmp_path):
+    anonymizer, settings = study(tmp_path, [*JOBS, "?"], {"file": "tree.csv"}, JOB_FILE)
+    settings = settings.with_columns(["x"], reading=Reading(missing=("?",)))
+    assert labels(anonymizer, settings) == JOB_TREE | {"": ["", "any"]}
+
+
+def test_the_group_of_rare_values_never_takes_a_values_name(tmp_path):
+    values = ["a", "b", "c", "c", *["other (n < 2)"] * 3, ""]
+    assert labels(*study(tmp_path, values, {"rare": [2, 3]})) == {
+        "a": ["Other (n < 2) #2", "Other (n < 3)", "*"],
+        "b": ["Other (n < 2) #2", "Other (n < 3)", "*"],
+        "c": ["c", "Other (n < 3)", "*"],
+        "other (n < 2)": ["other (n < 2)", "other (n < 2)", "*"],
+        "": ["", "", "*"],
+    }
+
+
+def test_a_value_that_the_order_lacks_gets_a_warning(tmp_path):
+    anonymizer, settings = study(tmp_path, ["a", "b", "new"], {"order": ["a", "b"], "sizes": [2]})
+    (notice,) = anonymizer.hierarchy(settings, "x").notices
+    assert '"new" (line 4)' in notice.text
 
 
 def typed(values):

@@ -1,7 +1,7 @@
 """Changing a hierarchy by hand. Each edit gives a new Tree and leaves the old hierarchy alone."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from workbench.errors import InputError
 from workbench.hierarchy.levels import MOST_LEVELS, TOP, Flat, Hierarchy, Rule
@@ -144,13 +144,13 @@ def _as_tree(root: Node) -> Tree:
         message = _("A hierarchy has at most {most} levels. Ungroup some groups before adding another level.")
         raise InputError(message.format(most=MOST_LEVELS))
     _check_namesakes(root, levels)
-    height = {level: position for position, level in enumerate(levels)}
+    tree = Tree(tuple(_branches(root, (), {level: height for height, level in enumerate(levels)})))
+    return tree if tree.branches() is tree.rows else Tree(tree.branches())
 
-    def branches(node: Node, above: Branch) -> Iterator[Branch]:
-        own = (node.label,) * (len(levels) - len(above) - height[node.level]) + above
-        if node.level == 0:
-            yield own
-        for child in node.children:
-            yield from branches(child, own)
 
-    return Tree(Tree(tuple(branches(root, ()))).branches())
+def _branches(node: Node, above: Branch, heights: Mapping[int, int]) -> Iterator[Branch]:
+    own = (node.label,) * (len(heights) - len(above) - heights[node.level]) + above
+    if node.level == 0:
+        yield own
+    for child in node.children:
+        yield from _branches(child, own, heights)

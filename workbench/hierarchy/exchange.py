@@ -32,8 +32,13 @@ def export_hierarchy(
         separator = ";" if form is Form.ARX else ","
         # Quoted where another separator could be read into a line.
         doubtful = any(mark in "".join(branch) for branch in branches for mark in "\t;|\r")
-        quoting = csv.QUOTE_ALL if doubtful else csv.QUOTE_MINIMAL
-        csv.writer(file, delimiter=separator, lineterminator="\n", quoting=quoting).writerows(branches)
+        writer = csv.writer(
+            file,
+            delimiter=separator,
+            lineterminator="\n",
+            quoting=csv.QUOTE_ALL if doubtful else csv.QUOTE_MINIMAL,
+        )
+        writer.writerows(branches)
     return len(branches)
 
 

@@ -79,8 +79,9 @@ class Tree(Listed):
 
     @cached_property
     def _checked(self) -> tuple[Branch, ...]:
-        checked = checked_branches([(i, list(row)) for i, row in enumerate(self.rows, 1)], self.name())
-        return self.rows if checked == self.rows else checked
+        if _is_regular(self.rows):
+            return self.rows
+        return checked_branches([(i, list(row)) for i, row in enumerate(self.rows, 1)], self.name())
 
     def name(self) -> str:
         return _("the project's hierarchy")
@@ -117,8 +118,8 @@ def unused_branches(column: TypedColumn, rule: Rule) -> list[Branch]:
     if not isinstance(rule, Listed):
         return []
     listed = rule.branches(column)
-    used = set(match_values(column, listed))
-    return [branch for branch in listed if branch not in used]
+    used = {branch[0] for branch in match_values(column, listed) if branch}
+    return [branch for branch in listed if branch[0] not in used]
 
 
 def match_values(column: TypedColumn, branches: Sequence[Branch]) -> list[Branch | None]:
@@ -164,6 +165,21 @@ def checked_branches(records: Sequence[Record], name: str) -> tuple[Branch, ...]
     rows = [(line, [*labels, top]) for line, labels in _evened(rows, depth)]
     _check_parents(rows, name)
     return tuple(dict.fromkeys(tuple(labels) for _line, labels in rows))
+
+
+def _is_regular(rows: Sequence[Branch]) -> bool:
+    """Whether `checked_branches` would change nothing. It asks a level at a time, which is far quicker."""
+    depths = set(map(len, rows))
+    if len(depths) != 1 or not 2 <= (depth := depths.pop()) <= MOST_LEVELS:
+        return False
+    levels = [[row[level] for row in rows] for level in range(depth)]
+    labels = [set(level) for level in levels]
+    return (
+        len(labels[0]) == len(rows)
+        and len(labels[-1]) == 1
+        and all(label and label == tidy_text(label) for level in labels for label in level)
+        and all(len(set(zip(*levels[i : i + 2], strict=True))) == len(labels[i]) for i in range(1, depth - 1))
+    )
 
 
 def _without_heading(records: list[Record], column: TypedColumn | None) -> list[Record]:

@@ -1,5 +1,6 @@
 """A hierarchy as a tree of nodes with row counts, for showing and for editing."""
 
+import weakref
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -12,16 +13,25 @@ NodeKey = tuple[int, str]
 UNPLACED: NodeKey = (-1, "")
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, weakref_slot=True)
 class Node:
     """A label that stays the same over several levels is one node, at the lowest of them."""
 
     label: str
     level: int
     rows: int = 0
-    parent: "Node | None" = field(default=None, repr=False)
     # Values share one empty tuple: 50,000 empty lists would double the garbage collector's work.
     children: Sequence["Node"] = field(default=(), repr=False)
+    # Weak, since the collector would freeze the window over each discarded tree if it were one great cycle.
+    _parent: "weakref.ref[Node] | None" = field(default=None, repr=False)
+
+    @property
+    def parent(self) -> "Node | None":
+        return self._parent() if self._parent else None
+
+    @parent.setter
+    def parent(self, node: "Node") -> None:
+        self._parent = weakref.ref(node)
 
     @property
     def key(self) -> NodeKey:

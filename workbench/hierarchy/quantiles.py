@@ -58,10 +58,10 @@ class Quantiles(Rule):
         return [cut(values, edges) for edges in self.edges(column)], TOP
 
     def describe(self) -> str:
-        return _("{bands} bands of equal size").format(bands=", ".join(map(str, self.bands)))
+        return _("{bands} bands with equal row counts").format(bands=", ".join(map(str, self.bands)))
 
     def level_name(self, level: int) -> str:
-        return _("up to {count} bands of equal size").format(count=self.bands[level - 1])
+        return _("up to {count} bands").format(count=self.bands[level - 1])
 
 
 def starting_breaks(column: TypedColumn) -> Breaks:

@@ -42,10 +42,11 @@ def range_check(column: TypedColumn) -> Callable[[int, str], bool]:
         if len(label) > _LONGEST_LABEL or label == column.values[code]:
             return False
         if "*" in label:
-            return _breaks_mask(column.values[code], label)
-        if not (tests := readings(label)) or (value := quantity(code)) is None:
+            value = column.values[code]
+            return not value.startswith(label.rstrip("*")) and _breaks_mask(value, label)
+        if not (tests := readings(label)) or (amount := quantity(code)) is None:
             return False
-        return not any(test(value) for test in tests)
+        return not any(test(amount) for test in tests)
 
     return outside
 

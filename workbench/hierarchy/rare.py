@@ -49,7 +49,9 @@ def round_thresholds(column: TypedColumn) -> tuple[int, ...]:
     counts = sorted(column.counts.tolist()[: len(column.present)])
     rows = [0, *accumulate(counts)]
     gathering = {bisect_left(counts, least): least for least in reversed(_ROUND)}
-    shares = {least: rows[held] / rows[-1] for held, least in gathering.items() if 1 < held < len(counts)}
+    shares: dict[int, float] = {
+        least: rows[held] / rows[-1] for held, least in gathering.items() if 1 < held < len(counts)
+    }
 
     def nearest(share: float) -> int:
         return min(shares, key=lambda least: abs(shares[least] - share))

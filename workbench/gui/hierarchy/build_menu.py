@@ -30,6 +30,8 @@ from workbench.hierarchy.rare import Rare
 from workbench.hierarchy.starts import starting_rule
 from workbench.hierarchy.suggestion import suggest_rule
 from workbench.notices import Notice
+from workbench.profiling.roles import suggest_role
+from workbench.profiling.values import present_values
 from workbench.tables.interpretation import TypedColumn
 from workbench.translation import _
 
@@ -51,7 +53,7 @@ class BuildMenu(QMenu):
         self.suggested = self._offer(_("&Suggested"), self._suggest)
         self.addSeparator()
         self.intervals = self._builder(_("Even &intervals…"), IntervalsBuilder, Intervals)
-        self.quantiles = self._builder(_("Bands of e&qual size…"), QuantilesBuilder, Quantiles)
+        self.quantiles = self._builder(_("Bands with e&qual row counts…"), QuantilesBuilder, Quantiles)
         self.breaks = self._builder(_("Bands between &breaks…"), BreaksBuilder, Breaks)
         self.addSeparator()
         self.masking = self._builder(_("&Masked characters…"), MaskBuilder, Mask)
@@ -75,9 +77,13 @@ class BuildMenu(QMenu):
 
     def _suggest(self) -> None:
         anonymizer, settings, name = self._document.anonymizer, self._document.settings, self.column
-        self._jobs.submit(
-            lambda _cancel: suggest_rule(anonymizer.column(settings, name)), partial(self.built.emit, name)
-        )
+
+        def suggest(_cancel: Cancellation) -> Rule:
+            column = anonymizer.column(settings, name)
+            values = present_values(anonymizer.table.column(name), column.reading)
+            return suggest_rule(column, code=suggest_role(name, values).code)
+
+        self._jobs.submit(suggest, partial(self.built.emit, name))
 
     def _open(self, builder: Callable[[QWidget, TypedColumn, Kind], Builder], kind: type[Kind]) -> None:
         anonymizer, settings, name = self._document.anonymizer, self._document.settings, self.column

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QLineEdit, QWidget
 from workbench.errors import InputError
 from workbench.gui.jobs import JobRunner
 from workbench.gui.theme import Tone
+from workbench.gui.widgets.card import Veil
 from workbench.gui.widgets.dialogs import FormDialog
 from workbench.gui.widgets.grid import Contents, Grid
 from workbench.gui.widgets.notices import NoticeBar
@@ -29,12 +30,13 @@ class Builder(FormDialog):
         self.problem = NoticeBar()
         self.preview = Grid(_("Preview"))
         self.preview.setFrameShape(Grid.Shape.StyledPanel)
+        self._veil = Veil(self.preview)
         self.beside_preview = QHBoxLayout()
         self.beside_preview.addWidget(self.preview, 1)
         # Beneath, so that nothing jumps under the pointer as a problem comes and goes.
         self.body.addLayout(self.beside_preview, 1)
         self.body.addWidget(self.problem)
-        self.resize(720, 480)
+        self.resize(860, 480)
         self.finished.connect(self._jobs.cancel)
 
     def rule(self) -> Rule:
@@ -69,15 +71,15 @@ class Builder(FormDialog):
             self._refuse(error.notice())
             return
         self.confirm.setEnabled(True)
-        self.preview.setEnabled(True)
         column = self._column
         self._jobs.submit(lambda _cancel: preview(column, rule), self._show)
 
     def _refuse(self, problem: Notice) -> None:
         self.confirm.setEnabled(False)
         self.problem.show_notice(Notice(problem.text, problem.severity))
-        # Half-typed numbers are refused all the time, so the last preview stays, greyed.
-        self.preview.setEnabled(False)
+        # Half-typed numbers are refused all the time, so the last preview stays, faded.
+        self._veil.show()
+        self._veil.raise_()
 
     def _show(self, shown: Preview) -> None:
         column, levels = shown.hierarchy.column, shown.hierarchy.levels[1:-1]
@@ -100,4 +102,5 @@ class Builder(FormDialog):
             return Tone.QUIET if shown.stripes[line] else None
 
         self.problem.hide()
+        self._veil.hide()
         self.preview.show_contents(Contents(header, column.distinct, text, shade, explanations))

@@ -44,7 +44,7 @@ class HierarchyCard(Card):
         self._loading = JobRunner(self)
 
         self.build_menu = BuildMenu(self, document)
-        self.build_menu.built.connect(self._set_rule)
+        self.build_menu.built.connect(self._take_built)
         self.build = QPushButton(_("Build"))
         self.build.setMenu(self.build_menu)
         self.status = Line(quiet=True)
@@ -176,6 +176,11 @@ class HierarchyCard(Card):
             self._follow(again=True)
             self.reread.emit()
         self._document.change(settings.with_columns([name], hierarchy=rule))
+
+    def _take_built(self, name: str, rule: Rule) -> None:
+        self.finder.clear()
+        self.tree.forget_place()
+        self._set_rule(name, rule)
 
     def _take_edit(self, rule: Rule, select: str) -> None:
         before = self._document.settings.column(self._name).hierarchy

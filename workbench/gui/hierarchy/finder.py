@@ -26,10 +26,11 @@ class Finder(QWidget):
         self.box.textChanged.connect(self._typed)
         self.box.installEventFilter(self)
         self.count = Label()
-        self.strays = QToolButton(checkable=True, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.strays = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.strays.setToolTip(
             tooltip(_("Show only the values that lie outside the range their label names."))
         )
+        self.strays.setCheckable(True)
         self.strays.toggled.connect(self._switched)
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)

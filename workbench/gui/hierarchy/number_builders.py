@@ -34,7 +34,7 @@ class QuantilesBuilder(Builder):
             "Cut {name} into bands with about as many rows in each (quantiles). The edges come from the "
             "data: one may be a person's exact value, and they move when the data changes."
         )
-        super().__init__(parent, column, _("Bands of equal size"), introduction)
+        super().__init__(parent, column, _("Bands with equal row counts"), introduction)
         self.bands = self.ask(_("&Bands at each level:"), ", ".join(map(str, start.bands)))
         self.begin(self.bands)
 

@@ -74,7 +74,8 @@ class TreeModel(QAbstractItemModel):
             listed = self._listed[node] = list(offered[:PAGE])
             self._rows.update((child, row) for row, child in enumerate(listed))
             if len(offered) > PAGE:
-                self._rest[node] = Node("", _MORE, parent=node)
+                self._rest[node] = Node("", _MORE)
+                self._rest[node].parent = node
         return listed
 
     def is_match(self, node: Node) -> bool:

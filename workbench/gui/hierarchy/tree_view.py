@@ -91,6 +91,11 @@ class HierarchyTree(QTreeView):
             self._open(list(found.matches[0].ancestors()), limited=False)
             self.setCurrentIndex(self.nodes.index_of(found.matches[0]))
 
+    def forget_place(self) -> None:
+        self._opened_by_user.clear()
+        self.selectionModel().clear()
+        self.scrollToTop()
+
     def take_focus(self) -> None:
         self.setFocus()
         if not self.currentIndex().isValid():
