@@ -1,110 +1,135 @@
 """Reading CSV and TSV files."""
 
-import re
-from collections.abc import Iterator
-from contextlib import closing
+import io
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
+from typing import TextIO
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
 from workbench.cancellation import NEVER, Cancellation
 from workbench.errors import InputError, unreadable
-from workbench.notices import Notice, Severity
-from workbench.tables.dialect import (
-    Dialect,
-    Record,
-    detect_dialect,
-    looks_like_data,
-    read_records,
-)
-from workbench.tables.encoding import LIKELY_CODE_PAGE
+from workbench.notices import Severity
+from workbench.tables.collecting import GATHERED, Collector, Record, coded
+from workbench.tables.dialect import Dialect, detect_dialect, open_text, parse_records
+from workbench.tables.encoding import DECODED
+from workbench.tables.header import filled_cells, odd_rows
+from workbench.tables.limits import check_size
 from workbench.tables.options import ReadOptions
-from workbench.tables.table import Origin, Table, text_array
-from workbench.tables.tidying import Cells, assemble
+from workbench.tables.table import Origin, Table
+from workbench.tables.tidying import assemble
 from workbench.translation import _, ngettext
 
-_BATCH = 5_000
+_BLOCK = 2 << 20
+_BLOCK_A_COLUMN = 4 << 10
 _CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
-_TOTAL = re.compile(r"(grand )?(total|totals|totaux|sum|somme)( général)? ?:?", re.IGNORECASE)
 
 
-def read_delimited(path: Path, options: ReadOptions | None = None, cancel: Cancellation = NEVER) -> Table:
+def read_delimited(
+    path: Path, options: ReadOptions | None = None, cancel: Cancellation = NEVER, most: int | None = None
+) -> Table:
+    """The whole file, or its first `most` records."""
     options = options or ReadOptions()
     try:
-        dialect = detect_dialect(path, options)
-        with closing(read_records(path, dialect)) as records:
-            first = next(records, (1, []))
-            header = first[1] if dialect.header_line else [""] * len(first[1])
-            cells = _read_regular(path, dialect, header)
-            if cells is None:
-                body = records if dialect.header_line else chain([first], records)
-                cells, lines = _read_irregular(path, header, body, cancel)
-                origin = Origin(path.name, path.absolute(), np.array(lines), dialect.separator)
-            else:
-                start = dialect.header_line + 1
-                consecutive = range(start, start + len(cells[0][0]))
-                origin = Origin(path.name, path.absolute(), consecutive, dialect.separator)
+        check_size(path.name, path.stat().st_size)
+        dialect = detect_dialect(path, options, cancel, whole=most is None)
+        try:
+            with open_text(path, dialect.encoding) as file:
+                body = _Body(path, dialect, file, cancel)
+                body.read_all() if most is None else body.read_first(most)
+            used = ReadOptions(
+                dialect.separator, dialect.encoding if dialect.encoding_known else None, dialect.header_line
+            )
+            origin = Origin(path.name, path.absolute(), body.collector.lines(), dialect.separator, used)
+            table = assemble(body.header, body.collector.cells(), origin, dialect.notices, cancel=cancel)
+        except InputError as error:
+            # A wrong option is the likelier cause of whatever went wrong after it.
+            doubts = [notice.text for notice in dialect.notices if notice.severity is Severity.WARNING]
+            raise InputError(" ".join([str(error), *doubts])) from None
     except OSError as error:
         raise unreadable(path, error) from error
-    cancel.check()
-    table = assemble(header, cells, origin, list(_guesses(path, options, dialect, header)))
-    return replace(table, notices=(*table.notices, *_total_row(table)))
+    except UnicodeError:
+        message = _("{file} changes its encoding part of the way through. Save it as UTF-8.")
+        raise InputError(message.format(file=path.name)) from None
+    return replace(table, notices=(*table.notices, *odd_rows(table, dialect.header_line, whole=most is None)))
 
 
-def _read_regular(path: Path, dialect: Dialect, header: list[str]) -> list[Cells] | None:
-    """The quick way, for a file with one record a line; None where the careful reader must judge."""
-    if not header or any("\n" in name or "\r" in name for name in header):
-        return None
-    names = [str(position) for position in range(len(header))]
-    try:
-        with path.open("rb") as file:
+class _Body:
+    """The records of an open file, a block of lines at a time."""
+
+    def __init__(self, path: Path, dialect: Dialect, file: TextIO, cancel: Cancellation) -> None:
+        self._path, self._dialect, self._file, self._cancel = path, dialect, file, cancel
+        start = max(dialect.header_line, 1)
+        records = parse_records(islice(file, start - 1, None), start, path, dialect)
+        first = next(records, (start, start, []))
+        while not dialect.header_line and not first[2] and first[0] < first[1]:
+            first = next(records, (start, start, []))
+        line, self._line, cells = first
+        self.header = cells if dialect.header_line else [""] * len(cells)
+        self.collector = Collector(path.name, len(cells), cancel)
+        if not dialect.header_line:
+            self.collector.add_records([(line, cells)])
+
+    def read_all(self) -> None:
+        size = max(self._path.stat().st_size, 1)
+        length = max(_BLOCK, _BLOCK_A_COLUMN * len(self.header))
+        while block := self._file.read(length) + self._file.readline():
+            if not self._read_regular(block):
+                lines = io.StringIO(block, newline="").readlines()
+                # The last record may run on past the block.
+                records = self._records(chain(lines, self._file), until=self._line + len(lines))
+                self.collector.add_records(records)
+            self._cancel.check(DECODED + (GATHERED - DECODED) * min(self._file.buffer.tell() / size, 1))
+
+    def read_first(self, most: int) -> None:
+        def first(left: int) -> Iterator[Record]:
+            for record in self._records(self._file):
+                yield record
+                if not (left := left - bool(filled_cells(record[1]))):
+                    return
+
+        self.collector.add_records(first(most))
+
+    def _read_regular(self, block: str) -> bool:
+        """The quick way, for one record a line; False where the careful reader must judge."""
+        names = [str(position) for position in range(len(self.header))]
+        if not names:
+            return False
+        # With a last line end, a quote that is never closed shows as a line break in a value.
+        data = (block if block.endswith(("\n", "\r")) else block + "\n").encode()
+        try:
             table = pyarrow.csv.read_csv(
-                file,
-                pyarrow.csv.ReadOptions(
-                    skip_rows=dialect.header_line, column_names=names, encoding=dialect.encoding
-                ),
-                pyarrow.csv.ParseOptions(delimiter=dialect.separator, ignore_empty_lines=False),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, _CODED_TEXT)),
+                pa.py_buffer(data),
+                pyarrow.csv.ReadOptions(column_names=names, block_size=len(data) + 1, use_threads=False),
+                pyarrow.csv.ParseOptions(delimiter=self._dialect.separator, ignore_empty_lines=False),
+                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, _CODED_TEXT), check_utf8=False),
             )
-    except ValueError:
-        return None
-    cells = [_cells(column) for column in table.columns]
-    # A line break in a value, or a quote after a space, needs quoting rules that pyarrow does not check.
-    if any(pc.any(pc.match_substring_regex(values, r'[\r\n]|^ +"')).as_py() for _codes, values in cells):
-        return None
-    return cells
+        except ValueError:
+            return False
+        cells = [coded(column.combine_chunks()) for column in table.columns]
+        if '"' in block:
+            # A line break in a value, or a quote after a space, needs rules that pyarrow does not check.
+            values = pa.chunked_array([values for _codes, values in cells])
+            if pc.any(pc.match_substring_regex(values, r'[\r\n]|^ +"')).as_py():
+                return False
+        self.collector.add(cells, range(self._line, self._line + table.num_rows))
+        self._line += table.num_rows
+        return True
 
-
-def _read_irregular(
-    path: Path, header: list[str], records: Iterator[Record], cancel: Cancellation
-) -> tuple[list[Cells], list[int]]:
-    width = len(header)
-    named = max((i + 1 for i, name in enumerate(header) if name.strip()), default=width)
-    chunks: list[list[pa.Array]] = [[text_array([]).dictionary_encode()] for _name in header]
-    lines: list[int] = []
-    while batch := list(islice(records, _BATCH)):
-        cancel.check()
-        for line, cells in batch:
-            if len(cells) == width:
-                continue
-            too_few = len(cells) < named and any(map(str.strip, cells))
-            if too_few or any(map(str.strip, cells[width:])):
-                raise _wrong_width(path, line, len(cells), width)
-            cells[:] = cells[:width] + [""] * (width - len(cells))
-        lines.extend(line for line, _cells in batch)
-        for chunk, values in zip(chunks, zip(*(cells for _line, cells in batch), strict=True), strict=True):
-            chunk.append(text_array(values).dictionary_encode())
-    return [_cells(pa.chunked_array(chunk)) for chunk in chunks], lines
-
-
-def _cells(column: pa.ChunkedArray) -> Cells:
-    whole = column.combine_chunks()
-    return whole.indices.to_numpy(), whole.dictionary
+    def _records(self, lines: Iterable[str], until: int | None = None) -> Iterator[Record]:
+        width = len(self.header)
+        named = max((i + 1 for i, name in enumerate(self.header) if name.strip()), default=width)
+        for line, following, cells in parse_records(lines, self._line, self._path, self._dialect):
+            self._line = following
+            if len(cells) != width and filled_cells(cells if len(cells) < named else cells[width:]):
+                raise _wrong_width(self._path, line, len(cells), width)
+            yield line, cells[:width]
+            if until is not None and following >= until:
+                return
 
 
 def _wrong_width(path: Path, line: int, found: int, expected: int) -> InputError:
@@ -118,26 +143,3 @@ def _wrong_width(path: Path, line: int, found: int, expected: int) -> InputError
     else:
         fix = _("Add the missing separators, or delete the line if it is not a record.")
     return InputError(f"{problem} {fix}")
-
-
-def _guesses(path: Path, options: ReadOptions, dialect: Dialect, header: list[str]) -> Iterator[Notice]:
-    if options.encoding is None and dialect.encoding == LIKELY_CODE_PAGE:
-        message = _("{file} is not UTF-8, so it was read as Windows-1252. Check that its accents look right.")
-        yield Notice(message.format(file=path.name))
-    if options.header_line is None and dialect.header_line > 1:
-        message = _("{file}: the column names are on line {line}. The title lines above it were skipped.")
-        yield Notice(message.format(file=path.name, line=dialect.header_line))
-    if options.header_line is None and looks_like_data(header):
-        message = _(
-            "{file}: line {line} was taken as the column names, but it holds numbers. "
-            "If it is somebody's record, add a line of names above it."
-        )
-        yield Notice(message.format(file=path.name, line=dialect.header_line), Severity.WARNING)
-
-
-def _total_row(table: Table) -> Iterator[Notice]:
-    last = table.rows - 1
-    column = next(column for column in table.columns if column.text(last))
-    if _TOTAL.fullmatch(column.text(last)) and column.counts[column.codes[last]] == 1:
-        message = _("{file}, {place} looks like a total, but counts as a record. Delete it if it is a total.")
-        yield Notice(message.format(file=table.origin.name, place=table.origin.place(last)), Severity.WARNING)

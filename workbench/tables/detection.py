@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.tables.notation import (
@@ -45,10 +46,19 @@ def allowed_notations(reading: Reading) -> list[Notation]:
     return [n for n in NOTATIONS if reading.type in (None, n.type) and stated[n.type] in (None, n.variant)]
 
 
+def present_values(values: pa.Array, reading: Reading) -> pa.Array:
+    blanks = text_array(["", *_FOLDED_MARKERS, *(text.lower() for text in reading.missing)])
+    return values.filter(pc.invert(pc.is_in(pc.utf8_lower(values), blanks)))
+
+
+def doubtful_marks(column: Column) -> str:
+    """1.234 can be a thousand and more only where the separator betrays a decimal-comma locale."""
+    return "[.,]" if column.origin.separator == ";" else ","
+
+
 def fitting_notations(column: Column, reading: Reading) -> list[Notation]:
     """The notations that read every value present: none for text, two where the writing is ambiguous."""
-    blanks = text_array(["", *_FOLDED_MARKERS, *(text.lower() for text in reading.missing)])
-    values = column.dictionary.filter(pc.invert(pc.is_in(pc.utf8_lower(column.dictionary), blanks)))
+    values = present_values(column.dictionary, reading)
     allowed = allowed_notations(reading)
     if not len(values):
         return allowed[:1] if reading.type else []
@@ -57,10 +67,12 @@ def fitting_notations(column: Column, reading: Reading) -> list[Notation]:
     fitting = [notation for notation in allowed if fits_all(notation, values)]
     if len(fitting) < 2:
         return fitting
+    stated = column.origin.options
+    decimal = DecimalMark.POINT if column.origin.stored_numbers else stated.decimal
+    if settled := [notation for notation in fitting if notation.variant in (decimal, stated.date_order)]:
+        return settled[:1]
     if fitting[0].type is ValueType.NUMBER:
-        # 1.234 can be a thousand and more only where the separator betrays a decimal-comma locale.
-        marks = "[.,]" if column.origin.separator == ";" else ","
-        ambiguous = pc.any(pc.match_substring_regex(values, marks)).as_py()
+        ambiguous = pc.any(pc.match_substring_regex(values, doubtful_marks(column))).as_py()
     else:
         unordered = values.filter(pc.match_substring_regex(values, r"^\d{1,2}[-/.]\d")).to_pylist()
         ambiguous = any(fitting[0].parse(text) != fitting[1].parse(text) for text in unordered)

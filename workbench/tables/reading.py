@@ -1,20 +1,21 @@
 """Reading a table from a file of any supported format."""
 
-from dataclasses import dataclass
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from workbench.cancellation import NEVER, Cancellation
-from workbench.tables.delimited import read_delimited
+from workbench.tables.conventions import contradictions, gather_evidence
 from workbench.tables.options import ReadOptions
+from workbench.tables.readers.damage import blaming_the_file
+from workbench.tables.readers.registry import DELIMITED, FORMATS, Format, format_of
 from workbench.tables.sheets import WhichSheet
-from workbench.tables.table import Table
+from workbench.tables.table import Origin, Table
 
 __all__ = ["READABLE_SUFFIXES", "Preview", "WhichSheet", "detected_options", "preview", "read_table"]
 
-READABLE_SUFFIXES = (
-    *(".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".parquet"),
-    *(".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt"),
-)
+READABLE_SUFFIXES = tuple(suffix for known in FORMATS for suffix in known.suffixes)
+PREVIEW_ROWS = 100
 
 
 @dataclass(frozen=True)
@@ -30,15 +31,36 @@ class Preview:
 
 
 def read_table(path: Path, options: ReadOptions | None = None, cancel: Cancellation = NEVER) -> Table:
-    return read_delimited(path, options, cancel)
+    """Options that mean nothing for the file's format are ignored."""
+    return _read(format_of(path), path, options or ReadOptions(), cancel, None)
 
 
 def preview(path: Path, options: ReadOptions | None = None, cancel: Cancellation = NEVER) -> Preview:
-    table = read_table(path, options, cancel)
-    applicable = frozenset({"separator", "encoding", "header_line", "decimal", "date_order"})
-    return Preview(table, detected_options(table), applicable, ())
+    """Where several sheets hold data and none is stated, the first is shown."""
+    known = format_of(path)
+    table = _read(known, path, options or ReadOptions(), cancel, PREVIEW_ROWS)
+    return Preview(table, detected_options(table), known.options, table.origin.sheets)
 
 
 def detected_options(table: Table) -> ReadOptions:
-    """What a new project stores about the file that `table` was read from."""
-    return ReadOptions(table.origin.separator)
+    """What a new project stores about the file that `table` was read from. Stated options are kept."""
+    used, evidence = table.origin.options, gather_evidence(table)
+    return replace(
+        used, decimal=used.decimal or evidence.decimal, date_order=used.date_order or evidence.date_order
+    )
+
+
+def _read(known: Format, path: Path, options: ReadOptions, cancel: Cancellation, most: int | None) -> Table:
+    cancel.check(0.0)
+    with nullcontext() if known is DELIMITED else blaming_the_file(path):
+        table = known.read(path, options, cancel, most)
+
+    def settled(origin: Origin) -> Origin:
+        used = replace(origin.options, decimal=options.decimal, date_order=options.date_order)
+        return replace(origin, options=used)
+
+    columns = tuple(replace(column, origin=settled(column.origin)) for column in table.columns)
+    table = Table(columns, settled(table.origin), table.notices)
+    table = replace(table, notices=(*table.notices, *contradictions(table, cancel)))
+    cancel.check(1.0)
+    return table

@@ -1,7 +1,7 @@
 """A table of text, held as integer codes over each column's distinct values."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from workbench.arrays import Codes, Counts, narrow, totals
 from workbench.errors import InputError, suggestion
 from workbench.notices import Notice
+from workbench.tables.options import ReadOptions
 from workbench.translation import _, listing, number, quoted
 
 _VALUES_NAMED = 4
@@ -25,11 +26,24 @@ class Origin:
     path: Path | None = None
     lines: Sequence[int] | Codes | None = None
     separator: str = ","
+    # How the file was read. The decimal mark and the date order are here only if they were stated.
+    options: ReadOptions = field(default_factory=ReadOptions)
+    # The sheets that a user could choose from.
+    sheets: tuple[str, ...] = ()
+    # For one column: the file holds its numbers as numbers, so their point is no matter of convention.
+    stored_numbers: bool = False
+    # Whether `lines` counts the records of a file that has no lines.
+    counts_rows: bool = False
 
     def place(self, row: int) -> str:
         if self.lines is None:
             return _("row {number}").format(number=row + 1)
-        return _("line {number}").format(number=int(self.lines[row]))
+        return self.at(int(self.lines[row]))
+
+    def at(self, line: int) -> str:
+        if self.options.sheet is not None:
+            return _("sheet {name}, row {number}").format(name=quoted(self.options.sheet), number=line)
+        return (_("row {number}") if self.counts_rows else _("line {number}")).format(number=line)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +84,8 @@ class Column:
         return str(self.dictionary[int(self.codes[row])].as_py())
 
     def take(self, rows: Codes) -> "Column":
-        return Column(self.name, self.codes.take(rows), self.dictionary, Origin(self.origin.name))
+        origin = replace(self.origin, path=None, lines=None)
+        return Column(self.name, self.codes.take(rows), self.dictionary, origin)
 
     def cite(self, codes: Sequence[int]) -> str:
         """Some values for a message, each with the first place where it occurs."""

@@ -1,7 +1,7 @@
 """From cells as any reader found them to a Table: trimmed text, usable names, no empty filler."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,14 +9,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from workbench.arrays import Codes, Flags, distinct_keys, narrow
+from workbench.cancellation import NEVER, Cancellation
 from workbench.errors import InputError
 from workbench.notices import Notice
+from workbench.tables.limits import check_shape
 from workbench.tables.table import Column, Origin, Table, recode, text_array
 from workbench.translation import _, listing, ngettext, number, quoted
 
 # A column as read: a code for each row, and the text of each code.
 Cells = tuple[Codes, pa.Array]
 
+_VALUES_A_STEP = 20_000
 _ZERO_WIDTH = "\u200b\ufeff"
 
 
@@ -29,29 +32,35 @@ def tidy_name(name: str) -> str:
 
 
 def assemble(
-    header: Sequence[str], cells: Sequence[Cells], origin: Origin, notices: Sequence[Notice] = ()
+    header: Sequence[str],
+    cells: Sequence[Cells],
+    origin: Origin,
+    notices: Sequence[Notice] = (),
+    *,
+    cancel: Cancellation = NEVER,
+    numeric: Container[int] = (),
+    skipped: int = 0,
 ) -> Table:
+    """`numeric` are the positions of columns stored as numbers; `skipped` counts empty rows left out."""
+    check_shape(origin.name, len(cells[0][0]) if cells else 0, len(cells))
     names = [tidy_name(name) for name in header]
-    columns = [recode(codes, _tidy_values(values)) for codes, values in cells]
+    columns = [_tidy_column(column, cancel) for column in cells]
     # Trailing separators leave columns that have neither a name nor a value.
     real = [i for i, name in enumerate(names) if name or not _blank_rows(columns[i]).all()]
     kept = _rows_with_content([columns[i] for i in real])
     if not kept.any():
-        raise InputError(
-            _("{file} has no rows. It needs a line of column names, then a line for each record.").format(
-                file=origin.name
-            )
-        )
+        raise no_rows(origin.name, origin.options.sheet)
     notices = list(notices)
-    if not kept.all():
-        skipped = int((~kept).sum())
+    if skipped := skipped + int((~kept).sum()):
         message = ngettext(
             "{file}: skipped {count} empty row.", "{file}: skipped {count} empty rows.", skipped
         )
         notices.append(Notice(message.format(file=origin.name, count=number(skipped))))
-        columns = [_keep(column, kept) for column in columns]
-        lines = None if origin.lines is None else np.asarray(origin.lines)[kept]
-        origin = replace(origin, lines=lines)
+    if not kept.all():
+        for i in real:
+            cancel.check()
+            columns[i] = _keep(columns[i], kept)
+        origin = _with_lines_of(origin, kept)
     usable = _distinct_names(names)
     renamed = [
         _("column {position} is now {name}").format(position=i + 1, name=quoted(usable[i]))
@@ -61,7 +70,31 @@ def assemble(
     if renamed:
         message = _("{file}: some column names were blank or repeated, so {changes}.")
         notices.append(Notice(message.format(file=origin.name, changes=listing(renamed))))
-    return Table(tuple(Column(usable[i], *columns[i], origin) for i in real), origin, tuple(notices))
+    stored = replace(origin, stored_numbers=True)
+    finished = (Column(usable[i], *columns[i], stored if i in numeric else origin) for i in real)
+    return Table(tuple(finished), origin, tuple(notices))
+
+
+def no_rows(file: str, sheet: str | None = None) -> InputError:
+    where = file if sheet is None else _("{file}, sheet {name}").format(file=file, name=quoted(sheet))
+    message = _("{file} has no rows. It needs a line of column names, then a line for each record.")
+    return InputError(message.format(file=where))
+
+
+def _with_lines_of(origin: Origin, kept: Flags) -> Origin:
+    lines = origin.lines
+    if isinstance(lines, range):
+        return replace(origin, lines=np.flatnonzero(kept) + lines.start)
+    return origin if lines is None else replace(origin, lines=np.asarray(lines)[kept])
+
+
+def _tidy_column(column: Cells, cancel: Cancellation) -> Cells:
+    codes, values = column
+    parts = [text_array([])]
+    for start in range(0, len(values), _VALUES_A_STEP):
+        cancel.check()
+        parts.append(_tidy_values(values[start : start + _VALUES_A_STEP]))
+    return recode(codes, pa.concat_arrays(parts))
 
 
 def _tidy_values(values: pa.Array) -> pa.Array:
@@ -78,7 +111,11 @@ def _blank_rows(column: Cells) -> Flags:
 def _rows_with_content(columns: Sequence[Cells]) -> Flags:
     if not columns:
         return np.zeros(0, np.bool_)
-    filled = ~np.logical_and.reduce([_blank_rows(column) for column in columns])
+    filled = np.zeros(len(columns[0][0]), np.bool_)
+    for column in columns:
+        filled |= ~_blank_rows(column)
+        if filled.all():
+            break
     if len(columns) == 1:
         # In a single column an empty line is somebody's missing value, unless it ends the file.
         filled = np.logical_or.accumulate(filled[::-1])[::-1]

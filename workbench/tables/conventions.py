@@ -1,0 +1,121 @@
+"""A whole file's decimal mark and date order, judged from the columns that leave no doubt."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.cancellation import NEVER, Cancellation
+from workbench.notices import Notice, Severity
+from workbench.tables.detection import Reading, doubtful_marks, present_values
+from workbench.tables.notation import (
+    NOTATIONS,
+    DateOrder,
+    DecimalMark,
+    ValueType,
+    fits_all,
+    has_leading_zero,
+)
+from workbench.tables.table import Column, Table
+from workbench.translation import _, quoted
+
+Convention = DecimalMark | DateOrder
+_Kind = TypeVar("_Kind", DecimalMark, DateOrder)
+
+# This many values tell cheaply that a column is neither numbers nor dates.
+_GLANCE = 50
+_PAST_TWELVE = "(1[3-9]|2[0-9]|3[01])"
+_SHOWS_ORDER = {
+    DateOrder.DAY_FIRST: rf"^{_PAST_TWELVE}[-/.]\d\d?[-/.]\d{{4}}",
+    DateOrder.MONTH_FIRST: rf"^\d\d?[-/.]{_PAST_TWELVE}[-/.]\d{{4}}",
+}
+
+
+@dataclass
+class Evidence:
+    # For each convention, a column that can be read no other way.
+    shown: dict[Convention, str] = field(default_factory=dict)
+    # For each type, a column that can be read either way.
+    open: dict[ValueType, str] = field(default_factory=dict)
+    # Whether a column such as 1.234 is read with a point, though it does not prove one.
+    point_assumed: bool = False
+
+    @property
+    def decimal(self) -> DecimalMark | None:
+        mark = self._only(DecimalMark)
+        return None if mark is DecimalMark.COMMA and self.point_assumed else mark
+
+    @property
+    def date_order(self) -> DateOrder | None:
+        return self._only(DateOrder)
+
+    def _only(self, kind: type[_Kind]) -> _Kind | None:
+        found = [convention for convention in self.shown if isinstance(convention, kind)]
+        return found[0] if len(found) == 1 else None
+
+
+def gather_evidence(table: Table, cancel: Cancellation = NEVER) -> Evidence:
+    evidence = Evidence()
+    for column in table.columns:
+        cancel.check()
+        glance = present_values(column.dictionary[:_GLANCE], Reading())
+        kinds = {n.type for n in NOTATIONS if fits_all(n, glance)} if len(glance) else set()
+        if ValueType.DATE in kinds:
+            _weigh_dates(column, evidence)
+        elif ValueType.NUMBER in kinds and not column.origin.stored_numbers:
+            _weigh_numbers(column, evidence)
+    return evidence
+
+
+def contradictions(table: Table, cancel: Cancellation) -> Iterator[Notice]:
+    """Where a stated convention settles one column although another plainly breaks it."""
+    used = table.origin.options
+    if not (used.decimal or used.date_order):
+        return
+    evidence = gather_evidence(table, cancel)
+    for key, stated, kind in (
+        ("decimal", used.decimal, ValueType.NUMBER),
+        ("date_order", used.date_order, ValueType.DATE),
+    ):
+        other = next((c for c in evidence.shown if type(c) is type(stated) and c != stated), None)
+        if stated and other and kind in evidence.open:
+            message = _(
+                "{file}: {key} is set to {stated}, and column {settled} is read that way, but column "
+                "{plain} is written as {other}. If the whole file is, set {key} to {other}."
+            ).format(
+                file=table.origin.name,
+                key=key,
+                stated=quoted(stated),
+                settled=quoted(evidence.open[kind]),
+                plain=quoted(evidence.shown[other]),
+                other=quoted(other),
+            )
+            yield Notice(message, Severity.WARNING)
+
+
+def _weigh_numbers(column: Column, evidence: Evidence) -> None:
+    if not _any(column.dictionary, "[0-9][.,]|[.,][0-9]"):
+        return
+    values = present_values(column.dictionary, Reading())
+    fitting = [n.variant for n in NOTATIONS if n.type is ValueType.NUMBER and fits_all(n, values)]
+    if not fitting or has_leading_zero(values):
+        return
+    if len(fitting) == 1:
+        evidence.shown.setdefault(fitting[0], column.name)
+    else:
+        evidence.open.setdefault(ValueType.NUMBER, column.name)
+        evidence.point_assumed |= not _any(values, doubtful_marks(column))
+
+
+def _weigh_dates(column: Column, evidence: Evidence) -> None:
+    orders = [order for order, pattern in _SHOWS_ORDER.items() if _any(column.dictionary, pattern)]
+    for order in orders:
+        evidence.shown.setdefault(order, column.name)
+    if not orders and _any(column.dictionary, r"^\d\d?[-/.]\d"):
+        evidence.open.setdefault(ValueType.DATE, column.name)
+
+
+def _any(values: pa.Array, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(values, pattern)).as_py())

@@ -1,0 +1,1 @@
+"""One reader a format, but for delimited text, and what they share."""

@@ -1,0 +1,97 @@
+"""The zip archives of XML that most workbooks are, read piece by piece."""
+
+import zipfile
+from collections.abc import Callable, Generator, Iterator
+from pathlib import Path
+from typing import Any
+from xml.parsers import expat
+
+from workbench.cancellation import Cancellation
+from workbench.tables.limits import check_size
+from workbench.tables.readers.damage import encrypted
+
+Attributes = dict[str, str]
+
+# Small, so that a preview stops early and other threads get their turn.
+_PIECE = 1 << 16
+
+
+class _LocalNames(dict[str, str]):
+    def __missing__(self, name: str) -> str:
+        return name.rpartition(":")[2]
+
+
+# Programs differ in their prefixes. The usual names are listed for speed.
+LOCAL = _LocalNames({name: name for name in ("c", "v", "t", "f", "is", "si", "row")})
+
+
+class Archive:
+    def __init__(self, path: Path, cancel: Cancellation) -> None:
+        self._zip = zipfile.ZipFile(path)
+        self._cancel = cancel
+        self._parts = {part.filename.replace("\\", "/").lower(): part for part in self._zip.infolist()}
+        try:
+            # zipfile never unpacks more than an entry declares.
+            check_size(path.name, sum(part.file_size for part in self._zip.infolist()))
+            if any(part.flag_bits & 1 for part in self._parts.values()):
+                raise encrypted(path)
+        except BaseException:
+            self.close()
+            raise
+
+    def __contains__(self, name: str) -> bool:
+        return name.lower() in self._parts
+
+    def size(self, name: str) -> int:
+        return self._parts[name.lower()].file_size
+
+    def pieces(self, name: str) -> Generator[bytes, None, None]:
+        with self._zip.open(self._parts[name.lower()]) as part:
+            while piece := part.read(_PIECE):
+                self._cancel.check()
+                yield piece
+
+    def elements(self, name: str) -> Iterator[tuple[str, Attributes]]:
+        """Each opening tag, with its attributes by their names without a prefix."""
+        found: list[tuple[str, Attributes]] = []
+        parser = xml_parser(lambda tag, given: found.append((LOCAL[tag], local(given))))
+        for piece in self.pieces(name):
+            parser.Parse(piece)
+            yield from found
+            found.clear()
+        parser.Parse(b"", True)
+        yield from found
+
+    def relationships(self, name: str) -> dict[str, tuple[str, str]]:
+        """For each identifier that the part uses, the kind of its target and the target's name."""
+        folder, _slash, file = name.rpartition("/")
+        return {
+            link["Id"]: (
+                link["Type"].rpartition("/")[2],
+                link["Target"][1:] if link["Target"].startswith("/") else f"{folder}/{link['Target']}",
+            )
+            for tag, link in self.elements(f"{folder}/_rels/{file}.rels")
+            if tag == "Relationship"
+        }
+
+    def close(self) -> None:
+        self._zip.close()
+
+
+def local(attributes: Attributes) -> Attributes:
+    return {LOCAL[name]: value for name, value in attributes.items()}
+
+
+def xml_parser(
+    start: Callable[[str, Attributes], Any],
+    end: Callable[[str], Any] | None = None,
+    text: Callable[[str], Any] | None = None,
+) -> expat.XMLParserType:
+    def refuse(*_declaration: object) -> None:
+        raise ValueError("No workbook declares entities, which could unpack without bound.")
+
+    parser = expat.ParserCreate()
+    parser.buffer_text = True
+    parser.EntityDeclHandler = refuse
+    parser.StartElementHandler, parser.EndElementHandler, parser.CharacterDataHandler = start, end, text
+    return parser

@@ -1,0 +1,91 @@
+"""The formats that can be read, and how a file's content tells them apart."""
+
+import re
+import zipfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from workbench.cancellation import Cancellation
+from workbench.tables.delimited import read_delimited
+from workbench.tables.options import ReadOptions
+from workbench.tables.readers import compound, ods, xls, xlsb, xlsx
+from workbench.tables.readers.damage import blaming_the_file, damaged
+from workbench.tables.readers.parquet import read_parquet
+from workbench.tables.readers.statistical import read_statistical
+from workbench.tables.readers.variables import SAS, SPSS, STATA
+from workbench.tables.readers.workbook import read_workbook
+from workbench.tables.table import Table
+
+# The last argument is how many records a preview wants, or None for all.
+Reader = Callable[[Path, ReadOptions, Cancellation, int | None], Table]
+
+_HEAD = 1024
+_OF_VALUES = frozenset({"decimal", "date_order"})
+_OF_SHEETS = _OF_VALUES | {"sheet", "header_line"}
+_OF_VARIABLES = _OF_VALUES | {"encoding"}
+
+
+@dataclass(frozen=True)
+class Format:
+    suffixes: tuple[str, ...]
+    read: Reader
+    options: frozenset[str]
+    # How such a file starts or, for a zip archive, a part that it holds.
+    signature: bytes = b""
+    parts: tuple[str, ...] = ()
+
+
+DELIMITED = Format(
+    (".csv", ".tsv", ".txt"), read_delimited, _OF_VALUES | {"separator", "encoding", "header_line"}
+)
+FORMATS = (
+    DELIMITED,
+    Format((".xlsx", ".xlsm"), partial(read_workbook, xlsx.XlsxBook), _OF_SHEETS, parts=(xlsx.WORKBOOK,)),
+    Format((".xls",), partial(read_workbook, xls.XlsBook), _OF_SHEETS, compound.SIGNATURE),
+    Format((".xlsb",), partial(read_workbook, xlsb.XlsbBook), _OF_SHEETS, parts=(xlsb.WORKBOOK,)),
+    Format(
+        (".ods",), partial(read_workbook, ods.OdsBook), _OF_SHEETS, parts=(ods.CONTENT, "encrypted-package")
+    ),
+    Format((".parquet",), read_parquet, _OF_VALUES, rb"PAR1[\x00-\x08\x15]|PARE.*[\x00-\x08]"),
+    Format(
+        (".sav", ".zsav"),
+        partial(read_statistical, "read_sav", SPSS),
+        _OF_VARIABLES,
+        rb"\$FL[23].{60}[\x00-\x03]|\x1c\x00{7}ENCRYPTED",
+    ),
+    Format((".por",), partial(read_statistical, "read_por", SPSS), _OF_VALUES, rb".{456,470}SPSSPORT"),
+    Format(
+        (".dta",),
+        partial(read_statistical, "read_dta", STATA),
+        _OF_VARIABLES,
+        rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01",
+    ),
+    Format(
+        (".sas7bdat",),
+        partial(read_statistical, "read_sas7bdat", SAS),
+        _OF_VARIABLES,
+        rb"\x00{12}\xc2\xea\x81\x60",
+    ),
+    Format((".xpt",), partial(read_statistical, "read_xport", SAS), _OF_VARIABLES, rb"HEADER RECORD\*{7}LIB"),
+)
+
+
+def format_of(path: Path) -> Format:
+    """By content, since many a "workbook" that a system exports is text, and many a file is misnamed."""
+    with blaming_the_file(path), path.open("rb") as file:
+        head = file.read(_HEAD)
+        parts: set[str] = set()
+        if head.startswith(b"PK\x03\x04") and zipfile.is_zipfile(file):
+            with zipfile.ZipFile(file) as archive:
+                parts = {name.replace("\\", "/").lower() for name in archive.namelist()}
+    for known in FORMATS:
+        if parts.intersection(known.parts) or (
+            known.signature and re.match(known.signature, head, re.DOTALL)
+        ):
+            return known
+    named = any(path.suffix.lower() in known.suffixes for known in FORMATS if known is not DELIMITED)
+    if named and (head.startswith(b"PK\x03\x04") or b"\0\0\0\0" in head):
+        raise damaged(path)
+    return DELIMITED

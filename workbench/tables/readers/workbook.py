@@ -1,0 +1,171 @@
+"""From a workbook of any kind to a Table: the choice of a sheet, its header, and what it hides."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+
+from workbench.cancellation import Cancellation
+from workbench.errors import InputError, suggestion
+from workbench.notices import Notice, Severity
+from workbench.tables.collecting import GATHERED, Collector, Record
+from workbench.tables.header import SAMPLE_LINES, filled_cells, find_header, header_notices, odd_rows
+from workbench.tables.limits import check_shape
+from workbench.tables.options import ReadOptions
+from workbench.tables.readers.book import Book, Remarks
+from workbench.tables.sheets import WhichSheet
+from workbench.tables.table import Origin, Table
+from workbench.tables.tidying import assemble, no_rows, tidy_name
+from workbench.translation import _, listing, ngettext, number, quoted
+
+# This many empty rows tell the header's finder all that more would.
+_LONGEST_GAP = 6
+
+
+def read_workbook(
+    open_book: Callable[[Path, Cancellation], Book],
+    path: Path,
+    options: ReadOptions,
+    cancel: Cancellation,
+    most: int | None,
+) -> Table:
+    with closing(open_book(path, cancel)) as book:
+        visible = [sheet.name for sheet in book.sheets if not sheet.hidden and _has_data(book, sheet.name)]
+        name = _choose(book, path.name, visible, options.sheet, previewing=most is not None)
+        offered = tuple(sheet.name for sheet in book.sheets if sheet.name in (*visible, name))
+        origin = Origin(path.name, path.absolute(), options=ReadOptions(sheet=name), sheets=offered)
+        remarks = Remarks()
+        with closing(book.rows(name, remarks)) as rows:
+            table = _read_sheet(_filled(rows, remarks, cancel), remarks, origin, options, cancel, most)
+    if hidden := [sheet.name for sheet in book.sheets if sheet.hidden and sheet.name != name]:
+        message = _("{file} has hidden sheets, which were not read: {sheets}.")
+        notice = Notice(message.format(file=path.name, sheets=listing(map(quoted, hidden))), Severity.WARNING)
+        table = replace(table, notices=(*table.notices, notice))
+    return table
+
+
+def _has_data(book: Book, sheet: str) -> bool:
+    try:
+        with closing(book.rows(sheet, Remarks())) as rows:
+            return any(filled_cells(cells) for _row, cells in rows)
+    except InputError:
+        # Past the limits, which matters only if this sheet is chosen.
+        return True
+
+
+def _choose(book: Book, file: str, visible: Sequence[str], stated: str | None, *, previewing: bool) -> str:
+    names = [sheet.name for sheet in book.sheets]
+    if stated is not None:
+        alike = [name for name in names if tidy_name(name).casefold() == tidy_name(stated).casefold()]
+        if stated in names or len(alike) == 1:
+            return stated if stated in names else alike[0]
+        problem = _("{file} has no sheet {name}.").format(file=file, name=quoted(stated))
+        raise InputError(f"{problem} {suggestion(stated, names)}")
+    if len(visible) > 1 and not previewing:
+        raise WhichSheet(file, visible)
+    if visible:
+        return visible[0]
+    if hidden := [sheet.name for sheet in book.sheets if sheet.hidden]:
+        message = _("{file} has no data but in hidden sheets: {sheets}. Unhide one, or name it as the sheet.")
+        raise InputError(message.format(file=file, sheets=listing(map(quoted, hidden))))
+    raise no_rows(file)
+
+
+def _filled(rows: Iterable[Record], remarks: Remarks, cancel: Cancellation) -> Iterator[Record]:
+    for record in rows:
+        cancel.check(GATHERED * min(remarks.progress, 1))
+        if any(map(str.strip, record[1])):
+            yield record
+
+
+def _read_sheet(
+    rows: Iterator[Record],
+    remarks: Remarks,
+    origin: Origin,
+    options: ReadOptions,
+    cancel: Cancellation,
+    most: int | None,
+) -> Table:
+    first = list(islice(rows, SAMPLE_LINES))
+    sample = list(_with_empty_rows(first, 0, _LONGEST_GAP))
+    header_line = find_header(sample) if options.header_line is None else options.header_line
+    notices = list(header_notices(sample, options.header_line, origin))
+    header: list[str] = []
+    body: Iterator[Record] = iter(())
+    rest = chain(first, rows)
+    for row, cells in rest:
+        if row > header_line:
+            body = islice(chain([(row, cells)], rest), most)
+            break
+        header = cells if row == header_line else []
+    if all(filled_cells(cells) == 1 for row, cells in first if row >= header_line):
+        # In a single column an empty row is somebody's missing value.
+        body = islice(_with_empty_rows(body, header_line, None, origin.name), most)
+    collector = Collector(origin.name, len(header), cancel)
+    collector.add_records(body)
+    lines, columns = collector.lines(), collector.cells()
+    origin = replace(origin, lines=lines, options=replace(origin.options, header_line=header_line))
+    header = header + [""] * (len(columns) - len(header))
+    notices += _remarked(remarks, origin, header)
+    skipped = int(lines[-1]) - header_line - len(lines) if len(lines) else 0
+    table = assemble(
+        header, columns, origin, notices, cancel=cancel, numeric=remarks.numeric, skipped=skipped
+    )
+    return replace(table, notices=(*table.notices, *odd_rows(table, header_line, whole=most is None)))
+
+
+def _with_empty_rows(rows: Iterable[Record], last: int, most: int | None, file: str = "") -> Iterator[Record]:
+    for row, cells in rows:
+        if most is None:
+            check_shape(file, rows=row - 1)
+        yield from ((empty, []) for empty in range(last + 1, row)[:most])
+        yield row, cells
+        last = row
+
+
+def _remarked(remarks: Remarks, origin: Origin, header: Sequence[str]) -> Iterator[Notice]:
+    lines = np.asarray(origin.lines, np.int64)
+
+    def among_records(spans: Sequence[range]) -> tuple[int, int]:
+        """How many of the records lie in these rows, and the row of the first."""
+        bounds = np.searchsorted(lines, [(span.start, span.stop) for span in spans]).reshape(-1, 2)
+        bounds = bounds[bounds[:, 1] > bounds[:, 0]]
+        return int(np.diff(bounds).sum()), int(lines[bounds.min()]) if len(bounds) else 0
+
+    def warning(message: str, row: int, **more: str) -> Notice:
+        return Notice(message.format(file=origin.name, place=origin.at(row), **more), Severity.WARNING)
+
+    count, row = among_records(remarks.hidden_rows)
+    if count:
+        message = ngettext(
+            "{file}, {place} is hidden or filtered out, but was read. Delete it if it does not belong.",
+            "{file}: {count} rows are hidden or filtered out, from {place}, but were read. "
+            "Delete them if they do not belong.",
+            count,
+        )
+        yield warning(message, row, count=number(count))
+    hidden = [i for i in range(len(header)) if any(i in span for span in remarks.hidden_columns)]
+    if hidden:
+        names = listing(quoted(tidy_name(header[i]) or f"column_{i + 1}") for i in hidden)
+        yield warning(_("{file}: hidden columns were read like the others: {names}."), 0, names=names)
+    if row := among_records(remarks.merged)[1]:
+        message = _(
+            "{file}, {place}: a cell is merged over several rows, and only the first has its value. "
+            "Unmerge such cells and fill them in."
+        )
+        yield warning(message, row)
+    if remarks.uncomputed:
+        message = _(
+            "{file}, {place}: a formula was saved without its result, so it was read as blank. "
+            "Open the file in a spreadsheet program and save it again."
+        )
+        yield warning(message, remarks.uncomputed[0])
+    if remarks.rounded:
+        message = _(
+            "{file}, {place}: a number has more than the 15 digits that a spreadsheet keeps, so different "
+            "ones may have become the same. If these are codes, get them again as text."
+        )
+        yield warning(message, remarks.rounded[0])

@@ -1,0 +1,114 @@
+"""Reading workbooks in the format of Excel 95 to 2003."""
+
+import struct
+from collections.abc import Iterator
+from pathlib import Path
+
+from workbench.cancellation import Cancellation
+from workbench.tables.encoding import not_text
+from workbench.tables.limits import check_size
+from workbench.tables.readers.binary_book import BinaryBook, Survey, packed_number
+from workbench.tables.readers.compound import CompoundFile
+from workbench.tables.readers.damage import encrypted
+from workbench.tables.readers.number_formats import Calendar, renderer
+
+_BEGIN, _END, _PASSWORD, _FROM_1904, _FORMAT, _STYLE, _SHEET = 0x809, 0x0A, 0x2F, 0x22, 0x41E, 0xE0, 0x85
+_NUMBER, _PACKED, _MANY_PACKED, _FORMULA, _FLAG_OR_ERROR = 0x203, 0x27E, 0xBD, 0x06, 0x205
+_ROW, _COLUMNS, _MERGED, _EXTENT = 0x208, 0x7D, 0xE5, 0x200
+_TEXTS = (0xFD, 0x204, 0xD6)
+_EXCEL_97 = b"\x00\x06"
+_MOST_ROWS, _MOST_COLUMNS = 65_536, 256
+
+
+class XlsBook(BinaryBook):
+    def __init__(self, path: Path, cancel: Cancellation) -> None:
+        self._cancel = cancel
+        check_size(path.name, path.stat().st_size)
+        container = CompoundFile(path.read_bytes())
+        if "encryptedpackage" in container.streams:
+            raise encrypted(path)
+        if not {"workbook", "book"} & set(container.streams):
+            raise not_text(path)
+        self._stream = container.read("workbook" if "workbook" in container.streams else "book")
+        # calamine unpacks every sheet as it opens the file, so all are measured first.
+        self._surveys = [self._survey(start) for start in self._read_contents(path)]
+        for survey in self._surveys:
+            survey.check(path.name)
+        super().__init__(path, cancel)
+
+    def survey(self, position: int) -> Survey:
+        return self._surveys[position]
+
+    def _read_contents(self, path: Path) -> list[int]:
+        """Where each sheet starts."""
+        custom: dict[int, str] = {}
+        formats, starts, calendar = [], [], Calendar.EXCEL
+        self._modern = self._stream[4:6] == _EXCEL_97
+        for kind, data in self._records(0):
+            if kind == _PASSWORD:
+                raise encrypted(path)
+            if kind == _FROM_1904 and data[0]:
+                calendar = Calendar.FROM_1904
+            elif kind == _FORMAT:
+                code = data[5:] if self._modern else data[3:]
+                wide = self._modern and data[4] & 1
+                custom[struct.unpack_from("<H", data)[0]] = code.decode("utf-16-le" if wide else "latin-1")
+            elif kind == _STYLE:
+                formats.append(struct.unpack_from("<2xH", data)[0])
+            elif kind == _SHEET:
+                starts.append(struct.unpack_from("<I", data)[0])
+        self._styles = [renderer(identifier, custom, calendar) for identifier in formats]
+        return starts
+
+    def _survey(self, start: int) -> Survey:
+        survey = Survey(self._styles)
+        remarks = survey.remarks
+        for kind, data in self._records(start):
+            if kind in _TEXTS:
+                survey.cell(*struct.unpack_from("<HH", data))
+            elif kind in (_NUMBER, _PACKED, _MANY_PACKED, _FORMULA, _FLAG_OR_ERROR):
+                _survey_value(survey, kind, data)
+            elif kind == _ROW and data[12] & 0x20:
+                row = struct.unpack_from("<H", data)[0]
+                remarks.hidden_rows.append(range(row + 1, row + 2))
+            elif kind == _COLUMNS and data[8] & 1:
+                first, last = struct.unpack_from("<HH", data)
+                remarks.hidden_columns.append(range(first, last + 1))
+            elif kind == _MERGED:
+                spans = struct.iter_unpack("<HH4x", data[2:])
+                remarks.merged += [range(first + 1, last + 2) for first, last in spans if last > first]
+            elif kind == _EXTENT and self._modern:
+                # calamine reserves memory for whatever is declared.
+                top, bottom, left, right = struct.unpack_from("<IIHH", data)
+                if not (top <= bottom <= _MOST_ROWS + 1 and right <= _MOST_COLUMNS + 1 and left <= right):
+                    raise ValueError("No sheet has this extent.")
+        return survey
+
+    def _records(self, at: int) -> Iterator[tuple[int, bytes]]:
+        """The records of one section, without those of the charts inside it."""
+        depth = 0
+        while True:
+            self._cancel.check()
+            kind, length = struct.unpack_from("<HH", self._stream, at)
+            depth += (kind == _BEGIN) - (kind == _END)
+            if depth < 1:
+                return
+            if depth == 1:
+                yield kind, self._stream[at + 4 : at + 4 + length]
+            at += 4 + length
+
+
+def _survey_value(survey: Survey, kind: int, data: bytes) -> None:
+    row, column, style = struct.unpack_from("<HHH", data)
+    if kind in (_PACKED, _MANY_PACKED):
+        numbers = struct.iter_unpack("<Hi", data[4:10] if kind == _PACKED else data[4:-2])
+        for step, (own_style, bits) in enumerate(numbers):
+            survey.number(row, column + step, own_style, packed_number(bits))
+    elif kind == _NUMBER or (kind == _FORMULA and data[12:14] != b"\xff\xff"):
+        survey.number(row, column, style, struct.unpack_from("<d", data, 6)[0])
+    elif kind == _FORMULA and data[6] == 2:
+        survey.error(row, column, data[8])
+    elif kind == _FLAG_OR_ERROR and data[7]:
+        survey.error(row, column, data[6])
+    else:
+        survey.cell(row, column)
