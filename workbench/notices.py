@@ -1,6 +1,6 @@
 """What the engine tells a user besides its result."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -30,3 +30,11 @@ class Notice:
 
 def warnings_among(notices: Iterable[Notice]) -> list[Notice]:
     return [notice for notice in notices if notice.severity >= Severity.WARNING]
+
+
+def notices_as_json(notices: Sequence[Notice]) -> dict[str, list[str]]:
+    """The text follows the language, so a script learns from `warnings` whether any of it is grave."""
+    return {
+        "notices": [notice.text for notice in notices],
+        "warnings": [notice.text for notice in warnings_among(notices)],
+    }

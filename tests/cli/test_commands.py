@@ -28,6 +28,7 @@ def test_anonymize_prints_one_object(cli, tmp_path):
     # Five ages under one label and four under the other, of ten; then one row gone.
     loss = (5 * 4 / 9 + 4 * 3 / 9 + 2) / 20
     counts = {"rows_in": 10, "rows_out": 9, "suppressed": 1, "classes": 4, "k": 2, "l": 2, "entropy_l": 2}
+    assert summary.pop("warnings") == []
     assert summary == pytest.approx(counts | {"t": 0.4, "loss": loss, "lower_bound": loss, "optimal": True})
 
 
@@ -63,8 +64,8 @@ def test_for_people_it_prints_the_verdict_and_who_checked(cli, tmp_path):
 def test_details_compare_before_and_after(cli, tmp_path):
     details = cli("anonymize", clinic_project(tmp_path), "-o", tmp_path / "o.csv", "--details", "--json").json
     assert details["class_sizes"][:2] == [
-        {"from": 1, "rows_before": 10, "rows_after": 0},
-        {"from": 2, "rows_before": 0, "rows_after": 9},
+        {"smallest": 1, "rows_before": 10, "rows_after": 0},
+        {"smallest": 2, "rows_before": 0, "rows_after": 9},
     ]
     assert details["uniqueness"][-1] == {"column": "sex", "uniques_before": 10, "uniques_after": 0}
     assert [entry["size"] for entry in details["weakest_classes"]] == [2, 2, 2, 3]
@@ -79,7 +80,7 @@ OUTSIDE = {"role": "quasi", "hierarchy": {"tree": [["F", "*"]]}}
 @pytest.mark.parametrize(
     ("data", "columns", "privacy", "code", "cause", "fix"),
     [
-        (b"\x00\x01\x02", CLINIC_COLUMNS, {}, 2, "not a text file", "Save it as CSV"),
+        (b"\x00\x01\x02", CLINIC_COLUMNS, {}, 2, "not a text file", "save it as CSV"),
         (CLINIC, {"sex": OUTSIDE}, {}, 2, '"M" (line 4)', "Add it to the hierarchy"),
         (CLINIC, {"illness": "sensitive"}, {}, 2, "No column is a quasi-identifier", "Tag the columns"),
         (CLINIC, {"sex": "quasi"}, {"l": 2}, 2, "ℓ needs a sensitive column", "Tag one"),
@@ -140,7 +141,13 @@ def test_audit_prints_one_object(cli, tmp_path):
     result = cli("audit", data, "--quasi", "ne\u0301 ", "--sensitive", "illness", "--json")
     counts = {"rows": 4, "suppressed": 0, "classes": 2, "uniques": 1, "k": 1, "l": 1, "entropy_l": 1}
     assert result.code == 0
-    assert result.json == counts | {"t": 0.5, "max_risk": 1, "average_risk": 0.5, "notices": []}
+    assert result.json == counts | {
+        "t": 0.5,
+        "max_risk": 1,
+        "average_risk": 0.5,
+        "notices": [],
+        "warnings": [],
+    }
 
 
 @pytest.mark.parametrize(("k", "code", "verdict"), [(5, 0, "meets the chosen"), (6, 1, "does not meet")])

@@ -36,3 +36,12 @@ def test_blank_identifiers_are_not_one_person(tmp_path):
 
 def test_a_sound_release_raises_no_alarm(tmp_path):
     assert notices(clinic_project(tmp_path, l=2)) == '1 column has no role and is not released: "note".'
+
+
+def test_a_script_can_tell_warnings_from_notes(tmp_path):
+    data, roles = "a,b,c\nx,1,\nx,2,\ny,3,\ny,4,\n", {"a": "quasi", "b": "quasi"}
+    project = workbench.open_project(write_project(tmp_path, data, roles))
+    mild, weak = (project.anonymize(k=k).summary() for k in (2, 1))
+    assert mild["notices"][0].startswith('"b" is hidden completely')
+    assert mild["warnings"] == []
+    assert weak["warnings"] == [weak["notices"][0]]

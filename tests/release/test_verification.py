@@ -14,6 +14,7 @@ from workbench.recoding.problem import Problem
 from workbench.release import second_opinion
 from workbench.release.anonymizer import Anonymizer
 from workbench.settings.columns import Role
+from workbench.settings.privacy import Privacy
 from workbench.tables.writing.formats import FORMATS
 
 ROLES = {"q": "quasi", "s": "sensitive"}
@@ -127,3 +128,20 @@ def test_a_faulty_writer_is_caught(damage, subject, refusal, tmp_path, monkeypat
 
     monkeypatch.setitem(FORMATS, ".csv", replace(FORMATS[".csv"], write=write_badly))
     assert subject in refusal(clinic_project(tmp_path, l=2, t=0.4))
+
+
+def test_a_model_with_no_second_opinion_stops_the_export(cli, tmp_path, monkeypatch):
+    class Novel(KAnonymity):
+        pass
+
+    monkeypatch.setattr(Privacy, "models", lambda self, _sensitive: [Novel(self.k)])
+    finished = cli("anonymize", clinic_project(tmp_path), "-o", tmp_path / "out.csv")
+    assert finished.code == 1
+    assert "cannot measure Novel" in finished.err
+    assert not (tmp_path / "out.csv").exists()
+
+
+def test_defusing_never_makes_two_values_one(cli, tmp_path):
+    project = write_project(tmp_path, "q,s\na,-x\na,'-x\n", ROLES, k=2, l=2)
+    assert cli("anonymize", project, "-o", tmp_path / "out.csv").code == 0
+    assert {row[1] for row in read_rows(tmp_path / "out.csv")[1:]} == {"'-x", "''-x"}

@@ -9,7 +9,7 @@ import typer
 from workbench.atomic import check_target
 from workbench.cli.details import details_json, print_details
 from workbench.cli.output import AsJson, print_json, print_notices, print_table, say
-from workbench.project.loading import load_project, read_data
+from workbench.project.loading import load_project, options_for, read_data
 from workbench.release.anonymizer import Anonymizer
 from workbench.release.comparison import compare
 from workbench.release.export import EXPORT_FORMATS, check_destination, export, key_path
@@ -55,7 +55,7 @@ def command(
     settings = replace(settings, method=method or settings.method, pseudonyms=secrets)
     check_destination(output, settings, project, data)
 
-    table = read_table(data, settings.read_options) if data else read_data(settings, project)
+    table = read_table(data, options_for(settings, data)) if data else read_data(settings, project)
     anonymizer = Anonymizer(table)
     outcome = anonymizer.release(settings)
     print_notices(outcome.notices)

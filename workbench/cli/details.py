@@ -17,7 +17,9 @@ def details_json(outcome: Outcome, comparison: Comparison) -> dict[str, Any]:
     steps = zip(comparison.exposures_before, comparison.exposures_after or (), strict=True)
     figures = outcome.figures
     return {
-        "class_sizes": [{"from": start, "rows_before": was, "rows_after": now} for start, was, now in bands],
+        "class_sizes": [
+            {"smallest": start, "rows_before": was, "rows_after": now} for start, was, now in bands
+        ],
         "uniqueness": [
             {"column": was.column, "uniques_before": was.uniques, "uniques_after": now.uniques}
             for was, now in steps

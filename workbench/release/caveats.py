@@ -29,19 +29,19 @@ def untagged_notice(settings: Settings, table: Table) -> Iterator[Notice]:
 
 
 def caveats(outcome: Outcome) -> Iterator[Notice]:
+    yield from _near_unique_columns(outcome)
     for find in (
         _weak_k,
         _people_with_several_rows,
         _linked_classes,
-        _near_unique_columns,
         _homogeneous_classes,
         _starred_values,
-        _all_hidden,
     ):
         for text in find(outcome):
             yield Notice(text, Severity.WARNING)
     for name in outcome.pseudonymised:
         yield from _shared_pseudonyms(outcome, name)
+    yield from _hidden_columns(outcome)
 
 
 def _weak_k(outcome: Outcome) -> Iterator[str]:
@@ -113,25 +113,30 @@ def _shared_pseudonyms(outcome: Outcome, name: str) -> Iterator[Notice]:
         )
 
 
-def _near_unique_columns(outcome: Outcome) -> Iterator[str]:
+def _near_unique_columns(outcome: Outcome) -> Iterator[Notice]:
     rows = outcome.source.rows
     for name, column in outcome.carried.items():
         share = int((column.counts == 1).sum()) / rows
         if rows >= _FEWEST_ROWS_TO_JUDGE and share >= _NEAR_UNIQUE:
-            yield _(
+            message = _(
                 "{name} is released as it is, and {share} of rows have a value of their own in it. "
-                "Whoever knows that value finds the row: consider making it a quasi-identifier."
-            ).format(name=quoted(name), share=percent(share, 0))
+                "Whoever knows that value finds the row: drop it, or make it a quasi-identifier."
+            )
+            drop = Fix(_("Drop it"), "role", None, name)
+            yield Notice(
+                message.format(name=quoted(name), share=percent(share, 0)), Severity.WARNING, (drop,)
+            )
 
 
 def _homogeneous_classes(outcome: Outcome) -> Iterator[str]:
-    for name, figures in outcome.figures.sensitive.items():
-        if rows := int(outcome.classes.sizes[figures.l == 1].sum()):
-            yield ngettext(
-                "{count} row is in a class with a single {name}, which gives it away. Ask for ℓ ≥ 2.",
-                "{count} rows are in classes with a single {name}, which gives it away. Ask for ℓ ≥ 2.",
-                rows,
-            ).format(count=number(rows), name=quoted(name))
+    single = {name: figures.l == 1 for name, figures in outcome.figures.sensitive.items()}
+    if names := [quoted(name) for name, classes in single.items() if classes.any()]:
+        rows = int(outcome.classes.sizes[np.logical_or.reduce(list(single.values()))].sum())
+        yield ngettext(
+            "{count} row is in a class with a single {names}, which gives it away. Ask for ℓ ≥ 2.",
+            "{count} rows are in classes with a single {names}, which gives it away. Ask for ℓ ≥ 2.",
+            rows,
+        ).format(count=number(rows), names=_(" or ").join(names))
 
 
 def _starred_values(outcome: Outcome) -> Iterator[str]:
@@ -142,9 +147,11 @@ def _starred_values(outcome: Outcome) -> Iterator[str]:
             ).format(where=outcome.source.column(name).where)
 
 
-def _all_hidden(outcome: Outcome) -> Iterator[str]:
-    if all(level == outcome.hierarchies[name].top for name, level in outcome.levels.items()):
-        yield _(
-            "Every quasi-identifier is hidden completely. "
-            "To keep some detail, add hierarchy levels, allow more suppression or ask for less."
-        )
+def _hidden_columns(outcome: Outcome) -> Iterator[Notice]:
+    hidden = [name for name, level in outcome.levels.items() if level == outcome.hierarchies[name].top]
+    advice = _("To keep some detail, add hierarchy levels, allow more suppression or ask for less.")
+    if len(hidden) == len(outcome.levels):
+        yield Notice(f"{_('Every quasi-identifier is hidden completely.')} {advice}", Severity.WARNING)
+    elif hidden:
+        message = ngettext("{names} is hidden completely.", "{names} are hidden completely.", len(hidden))
+        yield Notice(f"{message.format(names=listing(map(quoted, hidden)))} {advice}")

@@ -9,7 +9,7 @@ import numpy as np
 
 from workbench.arrays import Codes, combine, one_member
 from workbench.hierarchy.levels import Hierarchy
-from workbench.notices import Notice
+from workbench.notices import Notice, notices_as_json
 from workbench.privacy.classes import Classes
 from workbench.privacy.figures import Figures
 from workbench.recoding.problem import Problem, Recoding
@@ -95,7 +95,7 @@ class Outcome:
             "levels": self.levels,
             "optimal": self.recoding.optimal,
             "seconds": self.recoding.seconds,
-            "notices": [notice.text for notice in self.notices],
+            **notices_as_json(self.notices),
         }
 
     def checks(self) -> list[Check]:

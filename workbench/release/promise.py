@@ -1,11 +1,19 @@
 """What the independent check is to find in a written file."""
 
+from workbench.errors import UnmetError
+from workbench.privacy.closeness import Closeness
+from workbench.privacy.diversity import DistinctDiversity
+from workbench.privacy.k_anonymity import KAnonymity
 from workbench.release.outcome import Outcome
 from workbench.release.verification import Cells, InputValues, Promise
 from workbench.settings.columns import Role
 from workbench.tables.interpretation import interpret
 from workbench.tables.table import Table
 from workbench.tables.writing.format import Format
+from workbench.translation import _
+
+# A model that `verify` does not measure must stop the export, not pass unchecked.
+_CHECKED_MODELS = (KAnonymity, DistinctDiversity, Closeness)
 
 
 def promise(outcome: Outcome, table: Table, form: Format) -> Promise:
@@ -15,6 +23,10 @@ def promise(outcome: Outcome, table: Table, form: Format) -> Promise:
     """
     settings, asked, source = outcome.settings, outcome.settings.privacy, outcome.source
     names = [name for name in source.names if settings.column(name).released]
+    for model in asked.models(settings.having(Role.SENSITIVE, names)):
+        if type(model) not in _CHECKED_MODELS:
+            message = _("The independent check cannot measure {model}, so the release is not written.")
+            raise UnmetError(message.format(model=type(model).__name__))
     sensitive = {}
     for name in settings.having(Role.SENSITIVE, names):
         column = interpret(source.column(name), settings.column(name).reading)

@@ -9,7 +9,7 @@ import numpy as np
 from workbench.arrays import Flags, totals
 from workbench.errors import InputError
 from workbench.hierarchy.levels import TOP
-from workbench.notices import Notice, Severity
+from workbench.notices import Notice, Severity, notices_as_json
 from workbench.privacy.classes import Classes
 from workbench.privacy.figures import Figures
 from workbench.risk.uniqueness import class_of_row
@@ -36,7 +36,7 @@ class Findings:
             **self.figures.worst(),
             "max_risk": 1 / self.figures.k,
             "average_risk": len(sizes) / int(sizes.sum()),
-            "notices": [notice.text for notice in self.notices],
+            **notices_as_json(self.notices),
         }
 
 

@@ -19,9 +19,11 @@ _BATCH = 500
 
 def defused(text: str) -> str:
     """`text` as it is written: behind an apostrophe if a spreadsheet would run it."""
-    if not text.startswith(_FORMULA_STARTS) or text == "-":
+    # Text that already has apostrophes gets one more, so that two values never become one.
+    bare = text.lstrip("'")
+    if not bare.startswith(_FORMULA_STARTS) or bare == "-":
         return text
-    return text if any(parse_number(text, mark) is not None for mark in DecimalMark) else "'" + text
+    return text if any(parse_number(bare, mark) is not None for mark in DecimalMark) else "'" + text
 
 
 def _heading(names: Sequence[str]) -> Heading:
