@@ -53,7 +53,11 @@ def detect_dialect(
     if hint:
         sample[0] = (1, ["# " + lines[0]])
     notices = [*encoding.notices, *header_notices(sample, options.header_line, Origin(path.name))]
-    if separator != likeliest and _usual_width(lines, separator) == 1 < _usual_width(lines, likeliest):
+    if (
+        separator != likeliest
+        and _splits(lines, likeliest, options)
+        and not _splits(lines, separator, options)
+    ):
         message = _(
             "{file}: the separator is set to {stated}, but the values seem to be separated by {found}. "
             "If so, set separator to {found}."
@@ -111,12 +115,11 @@ def _widths(lines: Sequence[str], separator: str) -> Counter[int]:
     return Counter(len(cells) for _line, cells in _sample(lines, separator) if filled_cells(cells))
 
 
-def _usual_width(lines: Sequence[str], separator: str) -> int:
-    """How many values most lines hold, or 1 where the separator does not split the header."""
-    widths = _widths(lines, separator)
-    usual = max(widths, key=widths.__getitem__, default=1)
-    sample = _sample(lines, separator)
-    return usual if len(dict(sample).get(find_header(sample), ())) > 1 else 1
+def _splits(lines: Sequence[str], separator: str, options: ReadOptions) -> bool:
+    """Whether the separator splits the header and most lines."""
+    widths, sample = _widths(lines, separator), _sample(lines, separator)
+    header = dict(sample).get(options.header_line or find_header(sample), ())
+    return len(header) > 1 and max(widths, key=widths.__getitem__, default=1) > 1
 
 
 def _likeliest_separator(lines: Sequence[str]) -> str:

@@ -40,7 +40,7 @@ class Survey:
         self.texts.setdefault(row, {})[column] = _ERRORS.get(code, "#N/A")
 
     def check(self, file: str) -> None:
-        check_shape(file, self.height, self.width)
+        check_shape(file, columns=self.width)
         check_size(file, self.height * self.width * _BYTES_A_CELL)
 
 

@@ -16,6 +16,7 @@ from workbench.tables.encoding import known_encoding, wrong_encoding
 from workbench.tables.limits import check_shape, check_size
 from workbench.tables.options import ReadOptions
 from workbench.tables.readers.damage import blaming_the_file, encrypted
+from workbench.tables.readers.transport import count_rows
 from workbench.tables.readers.variables import SAS, Package, Value, Variable
 from workbench.tables.table import Origin, Table, text_array
 from workbench.tables.tidying import assemble
@@ -25,6 +26,7 @@ from workbench.translation import _, listing, quoted
 _ONE_AT_A_TIME = threading.Lock()
 _SAS_OWN_FORMATS = re.compile(r"\$?(|F|Z|BEST|CHAR|COMMAX?|DOLLAR|PERCENT|UPCASE|E|D)[\d.]*")
 _VALUES_A_STEP = 10_000
+_PADDING = 79
 
 
 def read_statistical(
@@ -40,7 +42,11 @@ def read_statistical(
     about = _call(function, path, cancel, metadataonly=True, **stated)[1]
     rows = max(about.number_rows or 0, 0)
     check_shape(path.name, rows, about.number_columns)
-    check_size(path.name, rows * sum(about.variable_storage_width.values()))
+    width = sum(about.variable_storage_width.values())
+    check_size(path.name, rows * width)
+    if function == "read_xport":
+        # The padding at the end may pass for a few rows.
+        check_shape(path.name, count_rows(path, width, whole=most is None) - _PADDING // width)
     # Values that are declared missing come back as NaN or None.
     data, about = _call(
         function, path, cancel, row_limit=most or 0, disable_datetime_conversion=True, **stated

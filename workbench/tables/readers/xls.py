@@ -15,6 +15,7 @@ from workbench.tables.readers.number_formats import Calendar, renderer
 _BEGIN, _END, _PASSWORD, _FROM_1904, _FORMAT, _STYLE, _SHEET = 0x809, 0x0A, 0x2F, 0x22, 0x41E, 0xE0, 0x85
 _NUMBER, _PACKED, _MANY_PACKED, _FORMULA, _FLAG_OR_ERROR = 0x203, 0x27E, 0xBD, 0x06, 0x205
 _ROW, _COLUMNS, _MERGED, _EXTENT = 0x208, 0x7D, 0xE5, 0x200
+_AUTHOR = 0x5C
 _TEXTS = (0xFD, 0x204, 0xD6)
 _EXCEL_97 = b"\x00\x06"
 _MOST_ROWS, _MOST_COLUMNS = 65_536, 256
@@ -47,7 +48,9 @@ class XlsBook(BinaryBook):
         for kind, data in self._records(0):
             if kind == _PASSWORD:
                 raise encrypted(path)
-            if kind == _FROM_1904 and data[0]:
+            if kind == _AUTHOR and data[3:].strip(b" \0") == b"Calc":
+                calendar = Calendar.LIBRE_OFFICE
+            elif kind == _FROM_1904 and data[0]:
                 calendar = Calendar.FROM_1904
             elif kind == _FORMAT:
                 code = data[5:] if self._modern else data[3:]
