@@ -122,6 +122,11 @@ def test_one_hierarchy_file_in_many_forms(file, tmp_path):
     assert labels(*study(tmp_path, JOBS, {"file": "tree.csv"}, file)) == JOB_TREE
 
 
+def test_group_names_that_differ_only_in_spaces_are_one_group(tmp_path):
+    file = "nurse,health care\nvet,health\u00a0care\ncook,food\n"
+    assert labels(*study(tmp_path, JOBS, {"file": "tree.csv"}, file))["vet"] == ["health care", "*"]
+
+
 def test_short_lines_meet_longer_ones_at_their_group(tmp_path):
     file = "nurse,health,work,*\ncook,work,*\nretired,*\n"
     assert labels(*study(tmp_path, ["nurse", "cook", "retired"], {"file": "tree.csv"}, file)) == {

@@ -13,7 +13,7 @@ from workbench.notices import Fix
 from workbench.tables.dialect import Record, detect_dialect, read_records
 from workbench.tables.interpretation import TypedColumn, fold
 from workbench.tables.options import ReadOptions
-from workbench.tables.tidying import tidy_text
+from workbench.tables.tidying import tidy_name, tidy_text
 from workbench.translation import _, ngettext, number, quoted
 
 # A value, then its label at each level up to the top. A repeated label stays as it is at that level.
@@ -101,7 +101,7 @@ class HierarchyFile(Listed):
             raise unreadable(self.path, error) from error
         # Excel's hint about the separator is no value.
         records = [r for r in records if "".join(r[1]).strip() and r != (1, ["sep=", ""])]
-        return checked_branches(_without_heading(records, column), self.name())
+        return checked_branches(_one_spacing(_without_heading(records, column)), self.name())
 
     def name(self) -> str:
         return self.path.name
@@ -192,6 +192,18 @@ def _without_heading(records: list[Record], column: TypedColumn | None) -> list[
 
     # Whatever it looks like, a line that alone places a value is no header.
     return records[count:] if unplaced(records[count:]) == unplaced(records) else records
+
+
+def _one_spacing(records: list[Record]) -> list[Record]:
+    """Group names that differ only in their spaces look the same, so they are one group."""
+    first: dict[str, str] = {}
+    names = dict.fromkeys(name for _line, cells in records for name in cells[1:] if name != cells[0])
+    spelling = {name: first.setdefault(tidy_name(name), name) for name in names}
+    if len(first) == len(spelling):
+        return records
+    return [
+        (line, [name if name == cells[0] else spelling[name] for name in cells]) for line, cells in records
+    ]
 
 
 def _evened(rows: list[Record], depth: int) -> list[Record]:
