@@ -67,7 +67,7 @@ def write_ods(path, manifest="", **sheets):
 
 
 def write_xlsb(path, rows, hidden=()):
-    """`rows` maps a row, from 0, to its cells: text, a number, a number and its format, or an error's byte."""
+    """`rows` maps a row, from 0, to its cells: text, a number, a number and format, or an error's byte."""
 
     def record(kind, data=b""):
         def varying(number):

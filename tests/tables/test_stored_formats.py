@@ -150,3 +150,18 @@ def test_a_transport_file_is_one_whole_data_set(tmp_path):
         path.write_bytes(changed)
         with pytest.raises(InputError, match=cause):
             read_table(path)
+
+
+def test_a_header_that_crashes_the_library_is_refused(tmp_path):
+    path = tmp_path / "a.sav"
+    pyreadstat.write_sav(
+        pd.DataFrame({"AGE": [30], "SEX": [1]}), path, variable_value_labels={"SEX": {1: "F"}}
+    )
+    sound = path.read_bytes()
+    # The type of the labelled variable becomes negative.
+    at = sound.index(b"SEX     ") - 17
+    path.write_bytes(sound[:at] + b"\x9c" + sound[at + 1 :])
+    with pytest.raises(InputError, match="is damaged"):
+        read_table(path)
+    path.write_bytes(sound)
+    assert read_table(path).names == ["AGE", "SEX"]

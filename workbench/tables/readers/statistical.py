@@ -15,7 +15,8 @@ from workbench.tables.collecting import GATHERED
 from workbench.tables.encoding import known_encoding, wrong_encoding
 from workbench.tables.limits import check_shape, check_size
 from workbench.tables.options import ReadOptions
-from workbench.tables.readers.damage import blaming_the_file, encrypted
+from workbench.tables.readers.damage import blaming_the_file, damaged, encrypted
+from workbench.tables.readers.rehearsal import Rehearsal
 from workbench.tables.readers.transport import count_rows
 from workbench.tables.readers.variables import SAS, Package, Value, Variable
 from workbench.tables.table import Origin, Table, text_array
@@ -24,6 +25,7 @@ from workbench.translation import _, listing, quoted
 
 # pyreadstat keeps the file it is reading in a global, so two reads at once would mix their bytes.
 _ONE_AT_A_TIME = threading.Lock()
+_REHEARSAL = Rehearsal()
 _SAS_OWN_FORMATS = re.compile(r"\$?(|F|Z|BEST|CHAR|COMMAX?|DOLLAR|PERCENT|UPCASE|E|D)[\d.]*")
 _VALUES_A_STEP = 10_000
 _PADDING = 79
@@ -103,6 +105,9 @@ def _call(function: str, path: Path, cancel: Cancellation, **arguments: Any) -> 
     import pyreadstat
 
     with _ONE_AT_A_TIME, path.open("rb") as file:
+        # Only the call for the rows has a limit on them, and by then the header has been read once.
+        if "row_limit" not in arguments and not _REHEARSAL.survives(function, path, arguments, cancel):
+            raise damaged(path)
         watched = _Watched(file, path.stat().st_size, cancel, reporting="row_limit" in arguments)
         try:
             data, about = getattr(pyreadstat, function)(watched, output_format="dict", **arguments)
