@@ -1,14 +1,21 @@
 """Projects that meet a later extract, and large ones."""
 
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
+import numpy as np
 import pytest
 
 import workbench
-from tests.support import CLINIC, clinic_project, write_file
+from tests.support import CLINIC, clinic_project, write_file, write_project
 from workbench.hierarchy.listed import Tree
 from workbench.project.loading import load_project, read_data
 from workbench.project.saving import save_project
+from workbench.release.anonymizer import Anonymizer
+from workbench.settings.study import PseudonymFiles
+from workbench.tables.options import ReadOptions
+from workbench.tables.reading import read_table
 
 
 def resave(project, **changes):
@@ -82,3 +89,46 @@ def test_a_tree_of_any_size_is_saved_with_the_comments_around_it(project, rows):
 def test_keys_that_no_release_uses_are_still_checked(tmp_path, text):
     with pytest.raises(workbench.WorkbenchError, match=r"p\.toml, \["):
         workbench.open_project(write_file(tmp_path / "p.toml", f"format = 1\n{text}\n"))
+
+
+def test_the_frozen_workbook_project_keeps_its_meaning(tmp_path):
+    path = Path(shutil.copy(Path(__file__).with_name("format-1-workbook.toml"), tmp_path))
+    settings = load_project(path)
+    assert settings.read_options == ReadOptions(sheet="Wave 2", decimal=",", date_order="mdy")
+    assert [settings.column(name).action for name in ("name", "case", "home")] == ["hash", "integer", "uuid"]
+    assert settings.pseudonyms == PseudonymFiles(
+        tmp_path / "secrets/survey.key", tmp_path / "secrets/lookup.csv"
+    )
+
+    data = (
+        "age,income,bmi,account,grade,country\n17,1,17,2138,none,a\n19,2,26,2138,low,a\n85,3,31,2138,top,b\n"
+    )
+    anonymizer = Anonymizer(read_table(write_file(tmp_path / "now.csv", data)))
+    levels = {
+        name: anonymizer.hierarchy(settings, name).generalise(1, np.arange(3))
+        for name in anonymizer.table.names
+    }
+    assert {name: [level.text(row) for row in range(3)] for name, level in levels.items()} == {
+        "age": ["< 18", "[18, 20)", ">= 80"],
+        "income": ["< 2", "[2, 3)", ">= 3"],
+        "bmi": ["< 18.5", "[25, 30)", ">= 30"],
+        "account": ["**2138"] * 3,
+        "grade": ["{none, low}", "{none, low}", "top"],
+        "country": ["Elsewhere (n < 10)"] * 3,
+    }
+    assert "rows 40 → 3" in (news := anonymizer.changes(settings)[0].text)
+    assert 'new in "grade": "top".' in news
+
+    before = path.read_text()
+    save_project(settings, path, path)
+    assert path.read_text().startswith(before)
+
+
+def test_values_outside_their_labels_range_are_warned_of(tmp_path):
+    columns = {
+        "age": {"role": "quasi", "hierarchy": {"tree": [["29", "25-29"], ["30", "25-29"], ["31", "30-34"]]}}
+    }
+    summary = (
+        workbench.open_project(write_project(tmp_path, "age\n29\n30\n", columns, k=2)).anonymize().summary()
+    )
+    assert any('"30"' in warning for warning in summary["warnings"])

@@ -22,9 +22,10 @@ class LongTrees:
         if len(rows) < _LONG:
             return rows
         # JSON's strings are TOML's, but for the delete character.
-        encode = json.JSONEncoder(ensure_ascii=False).encode
-        lines = "".join(f"    {encode(row)},\n" for row in rows).replace("\x7f", "\\u007f")
-        return self._stand_in(f"[\n{lines}]")
+        text = json.dumps(rows, ensure_ascii=False, separators=(",\n", "")).replace("\x7f", "\\u007f")
+        # A line break can only be one of those separators, since strings have theirs escaped.
+        lines = text[1:-1].replace('",\n"', '", "').replace("\n", "\n    ")
+        return self._stand_in(f"[\n    {lines},\n]")
 
     def restored_in(self, text: str) -> str:
         for written, stand_in in self._stand_ins.items():

@@ -1,9 +1,10 @@
 """From settings to a project file, keeping the comments and other keys of the file it came from."""
 
 import tomllib
-from collections.abc import Mapping, MutableMapping
+from collections.abc import Callable, Mapping, MutableMapping
 from contextlib import suppress
 from enum import Enum
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -44,9 +45,12 @@ def save_project(
     trees, folder = LongTrees(), path.resolve().parent
     template = _template(previous, trees)
     plain = tomllib.loads(template)
-    _apply(settings, plain, folder, trees)
+    names = dict.fromkeys([*map(tidy_name, plain.get("columns", ())), *settings.columns])
+    columns = {name: _column_entries(settings.column(name), folder, trees) for name in names}
+    apply = partial(_apply, settings, columns, folder)
+    apply(plain)
     text, notices = tomlkit.dumps(plain), []
-    if revised := _revised(template, settings, folder, trees, comments or {}, expected=text):
+    if revised := _revised(template, apply, comments or {}, expected=text):
         text = revised
     elif "#" in template:
         message = _(
@@ -83,17 +87,12 @@ def _template(previous: Path | None, trees: LongTrees) -> str:
 
 
 def _revised(
-    template: str,
-    settings: Settings,
-    folder: Path,
-    trees: LongTrees,
-    comments: Mapping[str, str],
-    expected: str,
+    template: str, apply: Callable[[Any], None], comments: Mapping[str, str], expected: str
 ) -> str | None:
     # tomlkit can misplace keys among dotted or scattered tables. Then the comments go, never a setting.
     with suppress(LookupError, ValueError, TOMLKitError):
         document: Any = tomlkit.parse(template)
-        _apply(settings, document, folder, trees)
+        apply(document)
         for name, comment in comments.items():
             if isinstance(heading := document["columns"].get(name), TomlTable):
                 heading.comment("".join(c if c.isprintable() else " " for c in comment))
@@ -103,16 +102,17 @@ def _revised(
     return None
 
 
-def _apply(settings: Settings, document: MutableMapping[str, Any], folder: Path, trees: LongTrees) -> None:
+def _apply(
+    settings: Settings, entries: Mapping[str, Any], folder: Path, document: MutableMapping[str, Any]
+) -> None:
     document["format"] = FORMAT
     source = path_to(folder, settings.data) if settings.data else None
     _update(document, "data", {"path": source, **vars(settings.read_options)})
     columns = document.setdefault("columns", tomlkit.table(is_super_table=True))
     # A name keeps the spelling that it has in the file, or the column would be there twice.
     written = {tidy_name(name): name for name in columns}
-    for name in dict.fromkeys([*written, *settings.columns]):
-        entries = _column_entries(settings.column(name), folder, trees)
-        _update(document["columns"], written.get(name, name), entries)
+    for name, column in entries.items():
+        _update(document["columns"], written.get(name, name), column)
     _update(document, "privacy", vars(settings.privacy))
     _update(document, "search", {"method": settings.method})
     secrets = {name: path and path_to(folder, path) for name, path in vars(settings.pseudonyms).items()}

@@ -89,7 +89,8 @@ class Anonymizer:
             recoding = self._search(settings.method, problem, cancel)
             outcome = apply_recoding(settings, self.table, carried, problem, recoding)
             comparison = list(self._what_the_optimum_gains(outcome, problem, cancel))
-        return replace(outcome, notices=(*comparison, *caveats(outcome), *self.notices(settings)))
+        misplaced = [notice for hierarchy in hierarchies for notice in hierarchy.notices]
+        return replace(outcome, notices=(*comparison, *caveats(outcome), *misplaced, *self.notices(settings)))
 
     def _search(self, method: Method, problem: Problem, cancel: Cancellation) -> Recoding:
         return self._reuse(method, problem, lambda: search(method, problem, cancel))
