@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow.compute as pc
 
 from workbench.profiling import check_digits
 from workbench.profiling.kinds import Kind
@@ -35,7 +36,8 @@ class _Shape:
 
 # One of these anywhere in any cell is enough: nothing else looks like them.
 _ANYWHERE = {
-    Kind.EMAILS: r"[^\s@]@[\pL\pN-]+(?:\.[\pL\pN-]+)*\.\pL{2}",
+    # Without Unicode classes, which take milliseconds to compile for each column.
+    Kind.EMAILS: r"[^\s@]@[^\s@,;]+\.[A-Za-z]{2}",
     Kind.SSN: r"(?:^|[^\w-])\d{3}-\d\d-\d{4}(?:$|[^\w-])",
     Kind.PHONES: r"\(\d{3}\) ?\d{3}[-. ]\d{4}\b|(?:^|[^\w.-])(?:\d{3}-\d{3}-\d{4}|0[1-9](?:[ .]\d\d){4})\b",
 }
@@ -116,7 +118,7 @@ def is_near_unique(values: Values, share: float = _NEAR_UNIQUE) -> bool:
 
 def _is_free_text(values: Values) -> bool:
     """Sentences that do not recur. A survey's answers may be as long, but many people give each."""
-    sentences = values.matching(r"\S(?:\s+\S+){5}|^.{80}")
+    sentences = values.matching(r"\S(?:\s+\S+){5}") | (np.asarray(pc.utf8_length(values.texts)) >= 80)
     found = int(sentences.sum())
     once = int(np.count_nonzero(values.counts[sentences] == 1))
     return found > 0 and found >= _SOME * values.distinct and once >= _MOST * found

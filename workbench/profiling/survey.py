@@ -21,7 +21,7 @@ from workbench.translation import _, listing, number, quoted
 FIRST_PRIVACY = Privacy(k=5, max_suppression_percent=5)
 # Larger columns take seconds to interpret, so their notices wait for the release.
 _MOST_INTERPRETED = 50_000
-_MANY_QUASI = 12
+_MANY_QUASI = 10
 _FEW_ROWS = 20
 
 
