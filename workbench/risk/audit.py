@@ -70,6 +70,12 @@ def audit_table(table: Table, quasi: Sequence[str], sensitive: Sequence[str]) ->
             "as one value. If they are different values, or a reader could match them, that is its k."
         )
         notices.append(Notice(message.format(k=number(int(written.min()))), Severity.WARNING))
+    if 0 < table.skipped < classes.sizes.min():
+        message = _(
+            "Empty rows were skipped. If they are people whose values are all missing, "
+            "they form a class of their own, and k is {k} at most."
+        )
+        notices.append(Notice(message.format(k=number(table.skipped)), Severity.WARNING))
     if unexamined := [name for name in table.names if name not in (*quasi, *sensitive)]:
         message = _("Not examined: {names}. These columns may identify people whatever the figures say.")
         notices.append(Notice(message.format(names=listing(map(quoted, unexamined))), Severity.WARNING))

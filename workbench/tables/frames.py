@@ -12,7 +12,7 @@ from workbench.tables.tidying import Cells, assemble
 def from_frame(frame: pd.DataFrame) -> Table:
     """The frame's cells as text. Its index is left behind."""
     cells = [_cells(frame.iloc[:, position]) for position in range(frame.shape[1])]
-    return assemble([str(name) for name in frame.columns], cells, Origin("DataFrame"))
+    return assemble([str(name) for name in frame.columns], cells, Origin("DataFrame"), all_records=True)
 
 
 def to_frame(table: Table) -> pd.DataFrame:

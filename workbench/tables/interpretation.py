@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -12,21 +12,20 @@ import numpy as np
 from workbench.arrays import narrow
 from workbench.errors import InputError
 from workbench.notices import Fix, Notice, Severity
+from workbench.tables import doubts
 from workbench.tables.detection import (
     Reading,
     allowed_notations,
     fitting_notations,
     is_missing_marker,
-    strays_among_numbers,
 )
 from workbench.tables.notation import DateOrder, DecimalMark, Notation, Quantity, ValueType
 from workbench.tables.table import Column, text_array
-from workbench.translation import _, listing, ngettext, number, quoted
+from workbench.tables.tidying import INVISIBLE
+from workbench.translation import _, ngettext, number
 
-# Full-width letters become plain ones. Soft hyphens, zero-width spaces and direction marks do not show.
-_LOOK_ALIKES = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | dict.fromkeys(
-    map(ord, "\u00ad\u200b\u200e\u200f\u202a\u202b\u202c\u2060\ufeff")
-)
+# Full-width letters become plain ones.
+_LOOK_ALIKES = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | dict.fromkeys(map(ord, INVISIBLE))
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,9 +89,10 @@ def interpret(column: Column, reading: Reading) -> TypedColumn:
             new_code[code] = position
     values = [texts[group[0]] for group in groups] + [""] * (len(present) < column.distinct)
 
-    notices = [*_merge_notice(column, reading, groups), *_marker_notice(column, reading, values)]
+    notices = [*doubts.merge_notice(column, reading, groups), *doubts.marker_notice(column, reading, values)]
     if not notations and reading.type is None:
-        notices += _stray_text_notice(column, reading, present)
+        strays = list(doubts.stray_text_notice(column, reading, present))
+        notices += strays or doubts.twin_notice(column, reading, [group[0] for group in groups])
     typed = TypedColumn(
         column.name,
         narrow(np.array(new_code), len(values)).take(column.codes),
@@ -181,40 +181,3 @@ def _which_notation(column: TypedColumn, notations: Sequence[Notation]) -> Notic
         }
     fixes = tuple(Fix(label, "reading", reading, column.name) for label, reading in choices.items())
     return Notice(message.format(where=column.where, value=column.cite([example])), Severity.WARNING, fixes)
-
-
-def _merge_notice(column: Column, reading: Reading, groups: Sequence[Sequence[int]]) -> Iterator[Notice]:
-    merges = [
-        f"{quoted(column.values[code])} → {quoted(column.values[group[0]])}"
-        for group in groups
-        for code in group[1:]
-    ]
-    if merges:
-        message = _("{where}: spellings of one value were merged into the commonest: {merges}.")
-        apart = Fix(_("Keep them apart"), "reading", replace(reading, merge_spellings=False), column.name)
-        yield Notice(message.format(where=column.where, merges=listing(merges, most=4)), fixes=(apart,))
-
-
-def _marker_notice(column: Column, reading: Reading, values: Sequence[str]) -> Iterator[Notice]:
-    if markers := [text for text in values if is_missing_marker(text)]:
-        message = _("{where}: {values} counts as a real value. If it means “unknown”, list it as missing.")
-        listed = replace(reading, missing=(*reading.missing, *markers))
-        yield Notice(
-            message.format(where=column.where, values=listing(map(quoted, markers))),
-            Severity.WARNING,
-            (Fix(_("Treat as missing"), "reading", listed, column.name),),
-        )
-
-
-def _stray_text_notice(column: Column, reading: Reading, present: Sequence[int]) -> Iterator[Notice]:
-    if strays := strays_among_numbers(column, present):
-        message = _(
-            "{where} holds numbers but is read as text, because of {values}. "
-            "Correct the file, list such values as missing, or set the type to text."
-        )
-        listed = replace(reading, missing=(*reading.missing, *(column.values[code] for code in strays)))
-        fixes = (
-            Fix(_("Treat as missing"), "reading", listed, column.name),
-            Fix(_("Keep as text"), "reading", replace(reading, type=ValueType.TEXT), column.name),
-        )
-        yield Notice(message.format(where=column.where, values=column.cite(strays)), Severity.WARNING, fixes)

@@ -60,7 +60,7 @@ def _read(known: Format, path: Path, options: ReadOptions, cancel: Cancellation,
         return replace(origin, options=used)
 
     columns = tuple(replace(column, origin=settled(column.origin)) for column in table.columns)
-    table = Table(columns, settled(table.origin), table.notices)
+    table = replace(table, columns=columns, origin=settled(table.origin))
     table = replace(table, notices=(*table.notices, *contradictions(table, cancel)))
     cancel.check(1.0)
     return table

@@ -101,6 +101,8 @@ class Table:
     columns: tuple[Column, ...]
     origin: Origin
     notices: tuple[Notice, ...] = ()
+    # Empty rows that were taken for filler.
+    skipped: int = 0
 
     @property
     def rows(self) -> int:

@@ -20,11 +20,25 @@ from workbench.translation import _, listing, ngettext, number, quoted
 Cells = tuple[Codes, pa.Array]
 
 _VALUES_A_STEP = 20_000
-_ZERO_WIDTH = "\u200b\ufeff"
+# Soft hyphens, zero-width spaces and joiners, direction marks: none of them shows.
+INVISIBLE = "".join(
+    chr(code)
+    for code in (
+        0xAD,
+        0x34F,
+        0x61C,
+        0x180E,
+        0xFEFF,
+        *range(0x200B, 0x2010),
+        *range(0x202A, 0x202F),
+        *range(0x2060, 0x2070),
+    )
+)
+_BLANK = INVISIBLE + "".join(filter(str.isspace, map(chr, range(0x3001))))
 
 
 def tidy_text(text: str) -> str:
-    return unicodedata.normalize("NFC", text.strip().strip(_ZERO_WIDTH).strip())
+    return unicodedata.normalize("NFC", text.strip(_BLANK))
 
 
 def tidy_name(name: str) -> str:
@@ -40,8 +54,12 @@ def assemble(
     cancel: Cancellation = NEVER,
     numeric: Container[int] = (),
     skipped: int = 0,
+    all_records: bool = False,
 ) -> Table:
-    """`numeric` are the positions of columns stored as numbers; `skipped` counts empty rows left out."""
+    """`numeric` are the positions of columns stored as numbers; `skipped` counts empty rows left out.
+
+    With `all_records`, the format has no filler, so an empty row is somebody whose values are all missing.
+    """
     check_shape(origin.name, len(cells[0][0]) if cells else 0, len(cells))
     names = [tidy_name(name) for name in header]
     columns = [_tidy_column(column, cancel) for column in cells]
@@ -50,6 +68,7 @@ def assemble(
     kept = _rows_with_content([columns[i] for i in real])
     if not kept.any():
         raise no_rows(origin.name, origin.options.sheet)
+    kept |= all_records
     notices = list(notices)
     if skipped := skipped + int((~kept).sum()):
         message = ngettext(
@@ -72,7 +91,7 @@ def assemble(
         notices.append(Notice(message.format(file=origin.name, changes=listing(renamed))))
     stored = replace(origin, stored_numbers=True)
     finished = (Column(usable[i], *columns[i], stored if i in numeric else origin) for i in real)
-    return Table(tuple(finished), origin, tuple(notices))
+    return Table(tuple(finished), origin, tuple(notices), skipped)
 
 
 def no_rows(file: str, sheet: str | None = None) -> InputError:

@@ -55,7 +55,13 @@ def read_parquet(path: Path, _options: ReadOptions, cancel: Cancellation, most: 
     origin = Origin(path.name, path.absolute(), range(1, collector.rows + 1), counts_rows=True)
     notices = list(_left_out(path, len(kept) < len(schema)))
     return assemble(
-        [f.name for f in fields], collector.cells(), origin, notices, cancel=cancel, numeric=numeric
+        [f.name for f in fields],
+        collector.cells(),
+        origin,
+        notices,
+        cancel=cancel,
+        all_records=True,
+        numeric=numeric,
     )
 
 

@@ -78,7 +78,9 @@ def read_statistical(
         raise ValueError("Rows are missing.")
     used = ReadOptions(encoding=encoding)
     origin = Origin(path.name, path.absolute(), range(1, count + 1), options=used, counts_rows=True)
-    return assemble(about.column_names, cells, origin, notices, cancel=cancel, numeric=numeric)
+    return assemble(
+        about.column_names, cells, origin, notices, cancel=cancel, numeric=numeric, all_records=True
+    )
 
 
 class _Watched:

@@ -1,0 +1,50 @@
+"""Inputs whose figures would look better than they are."""
+
+import pandas as pd
+import pytest
+
+import workbench
+from tests.support import write_file
+
+
+def audit(data, **columns):
+    return workbench.audit(data, **({"quasi": ["q"]} | columns)).summary()
+
+
+@pytest.mark.parametrize("stored", [False, True])
+def test_a_record_with_every_value_missing_is_somebody(stored, tmp_path):
+    frame = pd.DataFrame({"q": [30, 30, 30, None], "s": ["a", "b", "c", None]})
+    if stored:
+        frame.to_parquet(frame := tmp_path / "t.parquet")
+    assert (audit(frame)["k"], audit(frame)["uniques"]) == (1, 1)
+
+
+def test_a_skipped_line_that_could_be_somebody_is_warned_of(tmp_path):
+    (warning,) = audit(write_file(tmp_path / "t.csv", 'q\n30\n30\n30\n""\n'))["warnings"]
+    assert "k is 1 at most" in warning
+
+
+def test_merged_quasi_identifiers_do_not_hide_the_k_as_written():
+    summary = audit(pd.DataFrame({"q": ["250.0", "250.0", "250.00", "250"]}))
+    assert summary["k"] == 4
+    assert "these columns give k = 1" in summary["warnings"][0]
+
+
+@pytest.mark.parametrize("other", ["\u200e", "HIV\u200d", "H\u200cIV", "\u2060 \u00ad"])
+def test_what_does_not_show_is_no_diversity(other):
+    assert audit(pd.DataFrame({"q": ["a", "a"], "s": ["HIV", other]}), sensitive=["s"])["l"] == 1
+
+
+@pytest.mark.parametrize(
+    ("values", "twins"),
+    [
+        (["30", "30.0", "refused"], True),
+        (["30", "30.0", "05"], True),
+        (["2020-01-05", "5 Jan 2020", "2020-02-30"], True),
+        (["02138", "2138", "x"], False),
+        (["30", "31.0", "refused"], False),
+    ],
+)
+def test_one_odd_cell_does_not_let_two_spellings_pass_unremarked(values, twins):
+    warnings = audit(pd.DataFrame({"q": ["a"] * 3, "s": values}), sensitive=["s"])["warnings"]
+    assert any("look like one" in warning for warning in warnings) == twins
