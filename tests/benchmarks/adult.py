@@ -38,6 +38,7 @@ def window(project):
 
     from workbench.gui import main_window
     from workbench.gui.application import WINDOW_SIZE, start_application
+    from workbench.gui.files import exporting
     from workbench.gui.jobs import jobs_running
 
     application = start_application()
@@ -83,7 +84,7 @@ def window(project):
             steps.append(timed("slider steps", lambda n=name, d=direction: press(sliders[n].slider, d)))
             assert main.workspace.live.outcome.recoding.optimal
     timed("a fast drag", drag)
-    main_window.ask_to_save = lambda *_arguments: project.with_name("release.csv")
+    exporting.ask_to_save = lambda *_arguments: project.with_name("release.csv")
     timed("exporting", main.commands.export.trigger)
     assert project.with_name("release.csv").exists()
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
