@@ -1,6 +1,7 @@
 """The Python API. What is not offered here is internal."""
 
 import os
+import warnings
 from collections.abc import Iterable
 from dataclasses import replace
 from enum import Enum
@@ -10,6 +11,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from workbench.errors import InputError
+from workbench.notices import Notice, warnings_among
 from workbench.project.loading import load_project, options_for, read_data
 from workbench.release.anonymizer import Anonymizer
 from workbench.release.export import export, released_table
@@ -73,11 +75,12 @@ class Release:
 
     def to_frame(self) -> pd.DataFrame:
         """The released rows as text; a missing value is the empty string."""
-        return to_frame(released_table(self._outcome, self._project))
+        return to_frame(released_table(self._outcome, self._project, _warn))
 
     def export(self, path: FilePath) -> None:
         """Write the format that the suffix names. The file appears once the independent check has passed."""
-        export(self._outcome, Path(path), self._project)
+        for notice in warnings_among(export(self._outcome, Path(path), self._project).notices):
+            _warn(notice)
 
 
 class Project:
@@ -138,6 +141,10 @@ def read_table(
 def audit(table: Data, *, quasi: Iterable[str], sensitive: Iterable[str] = ()) -> Audit:
     """Measure a table, DataFrame or file against an attacker who knows the `quasi` columns."""
     return Audit(audit_table(_as_table(table), _names(quasi), _names(sensitive)))
+
+
+def _warn(notice: Notice) -> None:
+    warnings.warn(notice.text, stacklevel=3)
 
 
 def _names(names: Iterable[str]) -> list[str]:

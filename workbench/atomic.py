@@ -199,3 +199,12 @@ def _unwritable(path: Path, error: OSError) -> InputError:
             "Free some space, close the file in other programs, or choose another folder."
         ).format(path=path, reason=error.strerror or type(error).__name__)
     )
+
+
+def file_stamp(path: Path) -> tuple[int, int] | None:
+    """Changes when the file does, so that an edit made in another program is seen."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size

@@ -11,7 +11,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
 import workbench
-from tests.support import CLINIC, read_rows, write_file
+from tests.support import CLINIC, read_rows, write_file, write_project
 from workbench.gui.files import opening
 from workbench.gui.release import profiles
 from workbench.gui.release.tabs import ORIGINAL, RELEASE
@@ -19,6 +19,7 @@ from workbench.hierarchy.levels import Flat
 from workbench.project.loading import load_project
 from workbench.settings.columns import Role
 from workbench.shipped import sample_project
+from workbench.tables.detection import Reading
 from workbench.tables.notation import DateOrder, DecimalMark
 from workbench.tables.options import ReadOptions
 
@@ -212,3 +213,48 @@ def test_a_closed_table_leaves_memory(clinic, qtbot):
     clinic.open(sample_project())
     assert not gc.isenabled()
     qtbot.waitUntil(lambda: table() is None)
+
+
+def test_the_window_and_init_suggest_the_same_project(user, cli, tmp_path):
+    rows = [["born", "seen", "diagnosis_code"]]
+    rows += [
+        [f"{13 + n % 9}/03/19{50 + n}", f"0{1 + n % 5}/0{2 + n % 7}/20{10 + n % 9}", 100 + n % 4]
+        for n in range(40)
+    ]
+    rows[5][2] = "NA"
+    user.open(data := write_file(tmp_path / "d.csv", rows))
+    user.click(user.dialog().confirm)
+    user.click(user.dialog().confirm)
+    assert cli("init", data, "-o", tmp_path / "p.toml").code == 0
+    assert user.settings == load_project(tmp_path / "p.toml")
+    assert user.settings.column("diagnosis_code").reading == Reading("text", ("NA",))
+
+
+def test_saving_under_another_name_keeps_the_key(user, tmp_path):
+    columns = {"id": {"role": "identifier", "action": "hash"}, "q": "quasi"}
+    user.open(write_project(tmp_path, "id,q\nAda,x\nBea,x\n", columns, k=2))
+    user.export(tmp_path / "one.csv")
+    save_as(user, tmp_path / "other.toml")
+    user.export(tmp_path / "two.csv")
+    assert read_rows(tmp_path / "one.csv") == read_rows(tmp_path / "two.csv")
+    assert load_project(tmp_path / "other.toml").pseudonyms.key == tmp_path / "study.key"
+
+
+def test_an_edit_made_elsewhere_is_not_overwritten_unasked(clinic, tmp_path):
+    project = tmp_path / "study.toml"
+    project.write_text(project.read_text().replace("k = 2", "k = 50"))
+    for answer, k in ((Button.No, 50), (Button.Yes, 2)):
+        clinic.will_choose(answer)
+        clinic.trigger(clinic.window.commands.save)
+        assert load_project(project).privacy.k == k
+
+
+def test_a_late_suggestion_belongs_to_its_own_step_of_undo(user, tmp_path):
+    user.open_untagged(write_file(tmp_path / "clinic.csv", CLINIC))
+    user.select_columns("age")
+    user.space.columns.role_actions[Role.QUASI].trigger()
+    user.space.thresholds.sliders["k"].box.setValue(3)
+    user.settle()
+    user.trigger(user.window.commands.undo)
+    assert user.settings.privacy.k == 5
+    assert user.settings.column("age").hierarchy != Flat()

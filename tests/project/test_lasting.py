@@ -132,3 +132,35 @@ def test_values_outside_their_labels_range_are_warned_of(tmp_path):
         workbench.open_project(write_project(tmp_path, "age\n29\n30\n", columns, k=2)).anonymize().summary()
     )
     assert any('"30"' in warning for warning in summary["warnings"])
+
+
+def test_a_rare_value_leaves_no_digest(tmp_path):
+    data = "q,s\n" + "a,flu\n" * 9 + "a,kuru\n"
+    resave(project := write_project(tmp_path, data, {"q": "quasi", "s": "sensitive"}))
+    assert len(load_project(project).seen.categories["s"]) == 1
+    assert "has changed" not in notices(project)
+    write_file(tmp_path / "data.csv", data + "a,gout\n")
+    assert 'new or rare in "s": "kuru", "gout"' in notices(project)
+
+
+def test_identifiers_that_arrive_in_a_later_extract_are_warned_of(project):
+    write_file(project.with_name("data.csv"), CLINIC.replace("gout", "ada@example.org"))
+    warnings = workbench.open_project(project).anonymize().summary()["warnings"]
+    assert any('"illness" is released as it is, but may identify people' in text for text in warnings)
+
+
+def test_a_refusal_tells_that_the_data_has_changed(project, cli):
+    write_file(project.with_name("data.csv"), CLINIC.replace("illness", "disease"))
+    finished = cli("anonymize", project, "-o", project.with_name("out.csv"), "--l", 2)
+    assert finished.code == 2
+    assert 'column "illness" is gone' in finished.err
+
+
+@pytest.mark.parametrize("use", [lambda release, _path: release.to_frame(), workbench.Release.export])
+def test_a_script_is_warned_of_a_new_key(tmp_path, use):
+    columns = {"id": {"role": "identifier", "action": "hash"}, "q": "quasi"}
+    release = workbench.open_project(
+        write_project(tmp_path, "id,q\nAda,x\nBea,x\n", columns, k=2)
+    ).anonymize()
+    with pytest.warns(UserWarning, match="A new key was made"):
+        use(release, tmp_path / "out.csv")

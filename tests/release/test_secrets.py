@@ -43,7 +43,7 @@ def clinic(folder, action="hash", **privacy):
 def test_the_key_is_the_named_one_or_beside_the_project():
     named = Settings(pseudonyms=PseudonymFiles(key=Path("vault/a.key")))
     assert key_path(named, Path("study.toml")) == Path("vault/a.key")
-    assert key_path(Settings(), Path("work/study.v2.toml")) == Path("work/study.v2.key")
+    assert key_path(Settings(), Path("work/study.v2.toml")) == Path("work/study.v2.key").resolve()
     assert key_path(Settings(), None) is None
 
 
@@ -78,12 +78,13 @@ def test_no_key_is_made_unless_a_hash_is_released(cli, tmp_path):
     assert not (tmp_path / "study.key").exists()
 
 
-def test_a_key_made_for_the_frame_serves_the_export_which_warns(tmp_path):
+def test_a_key_made_for_the_frame_is_warned_of_and_serves_the_export(tmp_path):
     outcome, project = study(), tmp_path / "study.toml"
-    frame = cells(released_table(outcome, project))
-    exported = export(outcome, tmp_path / "out.csv", project)
+    warnings = []
+    frame = cells(released_table(outcome, project, warnings.append))
+    export(outcome, tmp_path / "out.csv", project)
     assert [row[0] for row in read_rows(tmp_path / "out.csv")[1:]] == frame["id"]
-    assert "will not match" in exported.notices[0].text
+    assert "will not match" in warnings[0].text
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,8 @@ import typer
 from workbench.atomic import check_target
 from workbench.cli.details import details_json, print_details
 from workbench.cli.output import AsJson, print_json, print_notices, print_table, say
+from workbench.errors import WorkbenchError
+from workbench.notices import warnings_among
 from workbench.project.loading import load_project, options_for, read_data
 from workbench.release.anonymizer import Anonymizer
 from workbench.release.comparison import compare
@@ -57,7 +59,12 @@ def command(
 
     table = read_table(data, options_for(settings, data)) if data else read_data(settings, project)
     anonymizer = Anonymizer(table)
-    outcome = anonymizer.release(settings)
+    try:
+        outcome = anonymizer.release(settings)
+    except WorkbenchError:
+        # A changed or misread file is often the real cause.
+        print_notices(warnings_among([*table.notices, *anonymizer.changes(settings)]))
+        raise
     print_notices(outcome.notices)
     exported = export(outcome, output, project)
     print_notices(exported.notices)

@@ -19,7 +19,7 @@ from workbench.project.saving import save_project
 from workbench.settings.columns import Role
 from workbench.settings.study import Settings
 from workbench.tables.options import ReadOptions
-from workbench.tables.reading import detected_options, read_table
+from workbench.tables.reading import detected_options, read_table, settled
 from workbench.translation import _, percent
 
 HELP = _("Write a first project, with suggested roles and hierarchies, or bring over an ARX project.")
@@ -78,7 +78,7 @@ def _check_files(file: Path, output: Path) -> None:
 
 
 def _suggest(file: Path, options: ReadOptions, output: Path) -> tuple[list[Notice], dict[str, str]]:
-    table = read_table(file, options)
+    table = settled(read_table(file, options))
     profiles = profile_table(table)
     settings = first_settings(Settings(file.absolute(), detected_options(table)), table, profiles)
     notices = list(table_notices(table, profiles))

@@ -14,7 +14,7 @@ from workbench.project.arx.importing import is_arx_project
 from workbench.project.loading import is_project
 from workbench.settings.columns import Role
 from workbench.tables.options import ReadOptions
-from workbench.tables.reading import detected_options, read_table
+from workbench.tables.reading import detected_options, read_table, settled
 from workbench.translation import _, ngettext, number, quoted
 
 HELP = _("Show how a file is read, what its columns hold and the role suggested for each.")
@@ -34,7 +34,8 @@ def command(
 ) -> None:
     if is_project(file) or is_arx_project(file):
         raise InputError(_("{file} is a project. Give the data file itself.").format(file=file.name))
-    table = read_table(file, read.read_options(sheet, separator, encoding, header_line, decimal, date_order))
+    options = read.read_options(sheet, separator, encoding, header_line, decimal, date_order)
+    table = settled(read_table(file, options))
     profiles = profile_table(table)
     notices, used = list(table_notices(table, profiles)), detected_options(table)
     print_notices(notices)

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from workbench.atomic import check_target, replacing
 from workbench.errors import InputError, UnmetError
-from workbench.gui.jobs import as_notice, jobs_running
+from workbench.gui.jobs import as_notice, cancel_jobs, jobs_running
 from workbench.gui.main_window import MainWindow
 from workbench.release.outcome import Outcome
 from workbench.shipped import sample_project
@@ -47,9 +47,13 @@ def run_window(file: Path | None) -> int:
     memory = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
     window = _show_window(Path(memory) if memory else None)
     signal.signal(signal.SIGINT, lambda *_signal: window.close())
+    # No question is asked, and the copy for recovery stays.
+    signal.signal(signal.SIGTERM, lambda number, _frame: application.exit(128 + number))
     if file:
         window.open(file)
-    return application.exec()
+    code = application.exec()
+    cancel_jobs(window)
+    return code
 
 
 def check_window(screenshot: Path | None) -> Outcome:

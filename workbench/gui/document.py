@@ -1,14 +1,17 @@
 """What is open in the window: a table, its settings and their history."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from workbench.atomic import file_stamp
 from workbench.notices import Fix, Notice
 from workbench.project.saving import save_project
 from workbench.release.anonymizer import Anonymizer
+from workbench.release.pseudonyms.key import with_key_named
 from workbench.settings.study import Settings
 from workbench.shipped import sample_project
 
@@ -28,6 +31,8 @@ class Work:
     saved: Settings | None = None
     undo: list[_State] = field(default_factory=list)
     redo: list[_State] = field(default_factory=list)
+    # The project file's stamp when it was read, if that was before now.
+    stamp: object = None
 
 
 class Document(QObject):
@@ -42,6 +47,7 @@ class Document(QObject):
         self.anonymizer, self.settings, self.project = work.anonymizer, work.settings, work.project
         self.table = work.anonymizer.table
         self._saved, self._undo, self._redo = work.saved, work.undo, work.redo
+        self._stamp = work.stamp or (file_stamp(work.project) if work.project else None)
         self._gesture: tuple[str | None, float] = None, 0.0
 
     @property
@@ -69,6 +75,15 @@ class Document(QObject):
     def can_redo(self) -> bool:
         return bool(self._redo)
 
+    @property
+    def steps(self) -> int:
+        return len(self._undo)
+
+    @property
+    def changed_on_disk(self) -> bool:
+        """Whether another program has written the project since it was opened or saved here."""
+        return self.project is not None and file_stamp(self.project) not in (None, self._stamp)
+
     def change(self, settings: Settings, gesture: str | None = None) -> None:
         """Changes of one `gesture` in quick succession, such as a drag, are undone together."""
         if settings == self.settings:
@@ -79,9 +94,11 @@ class Document(QObject):
         self._redo.clear()
         self._become(self.anonymizer, settings, gesture)
 
-    def amend(self, settings: Settings) -> None:
-        """Complete the last change, so that one undo takes back both."""
-        if settings != self.settings:
+    def amend(self, completed: Callable[[Settings], Settings], since: int) -> None:
+        """Complete a change made after `since` steps, wherever the history has got to by now."""
+        for states, start in ((self._undo, since), (self._redo, 0)):
+            states[start:] = [(anonymizer, completed(settings)) for anonymizer, settings in states[start:]]
+        if (settings := completed(self.settings)) != self.settings:
             self._become(self.anonymizer, settings)
 
     def change_table(self, anonymizer: Anonymizer, settings: Settings) -> None:
@@ -103,12 +120,15 @@ class Document(QObject):
             self._become(*self._redo.pop())
 
     def save(self, path: Path) -> list[Notice]:
-        settings = self.settings.having_seen(self.table)
+        settings = with_key_named(self.settings, None if self.is_sample else self.project).having_seen(
+            self.table
+        )
         notices = save_project(settings, path, self.project)
         # The news of a changed extract has been seen, and goes.
-        had_news = bool(self.anonymizer.changes(self.settings))
+        had_news, named = bool(self.anonymizer.changes(self.settings)), settings != self.settings
         self.project, self.settings, self._saved = path, settings, settings
-        if had_news:
+        self._stamp = file_stamp(path)
+        if had_news or named:
             self.changed.emit()
         self.saved.emit()
         return notices
@@ -116,7 +136,7 @@ class Document(QObject):
     def _become(self, anonymizer: Anonymizer, settings: Settings, gesture: str | None = None) -> None:
         if anonymizer is not self.anonymizer:
             self.superseded.emit(
-                Work(anonymizer, settings, self.project, self._saved, self._undo, self._redo)
+                Work(anonymizer, settings, self.project, self._saved, self._undo, self._redo, self._stamp)
             )
             return
         self.settings, self._gesture = settings, (gesture, time.monotonic())

@@ -44,6 +44,9 @@ def _kind(named: Named, values: Values) -> Kind:
     # A "hospital number" that never repeats is the patient's.
     if unique and named.labels and by_name is not Kind.POSTAL:
         return Kind.NEAR_UNIQUE
+    # Nor is a sensitive name a reason to release text that differs on every row.
+    if unique and by_name and by_name.role is Role.SENSITIVE and values.type is ValueType.TEXT:
+        return Kind.NEAR_UNIQUE
     if by_name and by_name.role is not Role.INSENSITIVE:
         return by_name
     if unique and (values.type is ValueType.TEXT or content.is_whole(values)):

@@ -12,21 +12,29 @@ from workbench.profiling.thinning import thinned
 from workbench.profiling.values import present_values
 from workbench.settings.columns import Role
 from workbench.settings.study import Settings
-from workbench.tables.detection import Reading
+from workbench.tables.detection import Reading, is_missing_marker
 from workbench.tables.interpretation import interpret
+from workbench.tables.notation import ValueType
 from workbench.tables.table import Column, Table
 
 
 def with_roles(
     settings: Settings, table: Table, roles: Mapping[str, Role | None], cancel: Cancellation = NEVER
 ) -> Settings:
-    """These roles, and a suggested hierarchy for each new quasi-identifier that has none."""
+    """These roles, and a suggested hierarchy for each new quasi-identifier that has none.
+
+    A new sensitive column of codes written as numbers becomes text: ordered distance would understate t.
+    """
     names, suggested = set(table.names), {}
     for name, role in roles.items():
         cancel.check()
         before = settings.column(name)
         if role is Role.QUASI and before.role is not role and before.hierarchy == Flat() and name in names:
             suggested[name] = _suggested_rule(table.column(name), before.reading)
+        if role is Role.SENSITIVE and before.role is not role and name in names:
+            settings = settings.with_columns(
+                [name], reading=_sensitive_reading(table.column(name), before.reading)
+            )
     for role in dict.fromkeys(roles.values()):
         settings = settings.with_columns([name for name in roles if roles[name] is role], role=role)
     others = [name for name in settings.having(Role.QUASI, names) if name not in suggested]
@@ -35,6 +43,15 @@ def with_roles(
     # In the table's order, which is the order in the project file.
     order = [*(name for name in table.names if name in columns), *columns]
     return replace(settings, columns={name: columns[name] for name in order})
+
+
+def _sensitive_reading(column: Column, reading: Reading) -> Reading:
+    values = present_values(column, reading)
+    if reading.type is None and values.type is ValueType.NUMBER and suggest_role(column.name, values).code:
+        # What was missing among numbers must not become a value.
+        markers = [text for text in column.values if is_missing_marker(text) and text not in reading.missing]
+        return replace(reading, type=ValueType.TEXT, missing=(*reading.missing, *markers))
+    return reading
 
 
 def _suggested_rule(column: Column, reading: Reading) -> Rule:

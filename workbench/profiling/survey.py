@@ -14,7 +14,6 @@ from workbench.settings.privacy import Privacy
 from workbench.settings.study import Settings
 from workbench.tables.detection import Reading
 from workbench.tables.interpretation import interpret
-from workbench.tables.notation import ValueType
 from workbench.tables.table import Table
 from workbench.translation import _, listing, number, quoted
 
@@ -32,9 +31,7 @@ def profile_table(table: Table, cancel: Cancellation = NEVER) -> list[Profile]:
 def first_settings(
     settings: Settings, table: Table, profiles: Sequence[Profile], cancel: Cancellation = NEVER
 ) -> Settings:
-    # Ordered distance between codes would understate t.
-    codes = [p.name for p in profiles if p.code and p.role is Role.SENSITIVE and p.type is ValueType.NUMBER]
-    settings = replace(settings, privacy=FIRST_PRIVACY).with_columns(codes, reading=Reading(ValueType.TEXT))
+    settings = replace(settings, privacy=FIRST_PRIVACY)
     return with_roles(settings, table, {profile.name: profile.role for profile in profiles}, cancel)
 
 

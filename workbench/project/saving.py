@@ -64,16 +64,11 @@ def save_project(
 
 
 def _refuse_newer(path: Path) -> None:
-    with suppress(OSError, ValueError), path.open(encoding="utf-8-sig") as file:
-        for line in iter(lambda: file.readline(1000), ""):
-            if line.lstrip().startswith("["):
-                return
-            version = tomllib.loads(line).get("format")
-            if isinstance(version, int) and version > FORMAT:
-                message = _(
-                    "{file} was saved by a newer workbench, and is left as it is. Choose another name."
-                )
-                raise InputError(message.format(file=path.name))
+    with suppress(OSError, ValueError):
+        version = tomllib.loads(LongTrees().hidden_in(path.read_text(encoding="utf-8-sig"))).get("format")
+        if isinstance(version, int) and version > FORMAT:
+            message = _("{file} was saved by a newer workbench, and is left as it is. Choose another name.")
+            raise InputError(message.format(file=path.name))
 
 
 def _template(previous: Path | None, trees: LongTrees) -> str:

@@ -3,10 +3,10 @@
 import threading
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from workbench.arrays import Counts, totals
+from workbench.atomic import file_stamp
 from workbench.cancellation import NEVER, Cancellation
 from workbench.errors import InputError, suggestion
 from workbench.hierarchy.levels import Hierarchy, build_hierarchy
@@ -15,7 +15,7 @@ from workbench.recoding.greedy import use_optimal
 from workbench.recoding.lattice import Lattice
 from workbench.recoding.methods import search
 from workbench.recoding.problem import TIE, Problem, Recoding
-from workbench.release.caveats import caveats, untagged_notice
+from workbench.release.caveats import caveats, identifying_values, untagged_notice
 from workbench.release.outcome import Outcome, apply_recoding
 from workbench.risk.uniqueness import Exposure, class_of_row, exposures
 from workbench.settings.columns import Role
@@ -42,7 +42,7 @@ class Anonymizer:
 
     def hierarchy(self, settings: Settings, name: str) -> Hierarchy:
         column, rule = self.column(settings, name), settings.column(name).hierarchy
-        inputs = column, rule, [_stamp(path) for path in rule.files()]
+        inputs = column, rule, [file_stamp(path) for path in rule.files()]
         return self._reuse(("hierarchy", name), inputs, lambda: build_hierarchy(column, rule))
 
     def class_sizes_before(self, settings: Settings) -> Counts:
@@ -56,10 +56,14 @@ class Anonymizer:
     def notices(self, settings: Settings) -> list[Notice]:
         """What there is to say of the input, whether or not a release can be made."""
         columns = self._columns(settings, Role.QUASI) + self._columns(settings, Role.SENSITIVE)
+        as_they_are = [
+            n for role in (Role.SENSITIVE, Role.INSENSITIVE) for n in settings.having(role, self.table.names)
+        ]
         return [
             *self.table.notices,
             *self.changes(settings),
             *(notice for column in columns for notice in column.notices),
+            *(notice for name in as_they_are for notice in self._identifiers_in(settings, name)),
             *untagged_notice(settings, self.table),
         ]
 
@@ -91,6 +95,10 @@ class Anonymizer:
             comparison = list(self._what_the_optimum_gains(outcome, problem, cancel))
         misplaced = [notice for hierarchy in hierarchies for notice in hierarchy.notices]
         return replace(outcome, notices=(*comparison, *caveats(outcome), *misplaced, *self.notices(settings)))
+
+    def _identifiers_in(self, settings: Settings, name: str) -> list[Notice]:
+        column, reading = self.table.column(name), settings.column(name).reading
+        return self._reuse(("content", name), reading, lambda: list(identifying_values(column, reading)))
 
     def _search(self, method: Method, problem: Problem, cancel: Cancellation) -> Recoding:
         return self._reuse(method, problem, lambda: search(method, problem, cancel))
@@ -140,13 +148,4 @@ class Anonymizer:
 
 
 def file_stamps(settings: Settings) -> list[tuple[int, int] | None]:
-    return [_stamp(path) for column in settings.columns.values() for path in column.hierarchy.files()]
-
-
-def _stamp(path: Path) -> tuple[int, int] | None:
-    """Changes when the file does, so that an edit made in another program is seen."""
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size
+    return [file_stamp(path) for column in settings.columns.values() for path in column.hierarchy.files()]

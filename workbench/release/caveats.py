@@ -7,10 +7,13 @@ import numpy as np
 
 from workbench.hierarchy.levels import TOP
 from workbench.notices import Fix, Notice, Severity
+from workbench.profiling.content import identifying_content
+from workbench.profiling.values import present_values
 from workbench.release.outcome import Outcome
 from workbench.settings.columns import Role
 from workbench.settings.study import Settings
-from workbench.tables.table import Table
+from workbench.tables.detection import Reading
+from workbench.tables.table import Column, Table
 from workbench.translation import _, listing, ngettext, number, percent, quoted
 
 # Past this many rows and this share of lone values, a column is as good as a record number.
@@ -26,6 +29,14 @@ def untagged_notice(settings: Settings, table: Table) -> Iterator[Notice]:
             len(untagged),
         )
         yield Notice(message.format(count=number(len(untagged)), names=listing(map(quoted, untagged), 20)))
+
+
+def identifying_values(column: Column, reading: Reading) -> Iterator[Notice]:
+    """For a column that is released as it is. A later extract may hold what the first did not."""
+    if kind := identifying_content(present_values(column, reading)):
+        message = _("{name} is released as it is, but may identify people. {reason}")
+        drop = Fix(_("Drop it"), "role", None, column.name)
+        yield Notice(message.format(name=quoted(column.name), reason=kind.reason), Severity.WARNING, (drop,))
 
 
 def caveats(outcome: Outcome) -> Iterator[Notice]:

@@ -1,10 +1,9 @@
 """Writing a release, which takes its name only once an independent check has passed."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from weakref import WeakKeyDictionary
 
 from workbench.atomic import Kind, check_target, replacing_together
 from workbench.cancellation import NEVER, Cancellation
@@ -33,9 +32,6 @@ EXPORT_FORMATS = {suffix: form.name for suffix, form in FORMATS.items()}
 # The share of the work that is done at each of these points.
 _SORTED, _WRITTEN, _READ_BACK, _CHECKED = 0.1, 0.4, 0.85, 0.95
 
-# Keys that `released_table` made. It has no way to warn, so the outcome's export does.
-_made_quietly: WeakKeyDictionary[Outcome, Path] = WeakKeyDictionary()
-
 
 @dataclass(frozen=True)
 class Exported:
@@ -61,14 +57,16 @@ def check_destination(
         check_target(path, [key])
 
 
-def released_table(outcome: Outcome, project: Path | None = None) -> Table:
+def released_table(
+    outcome: Outcome, project: Path | None = None, warn: Callable[[Notice], None] = lambda _notice: None
+) -> Table:
     """The sorted rows, with the pseudonyms that an export of `outcome` writes. May create the key."""
     key = _needed_key(outcome, project)
     table = outcome.table(pseudonyms(outcome, key, NEVER.check))
     if key and key.new:
         with replacing_together() as batch:
             key.draft(batch)
-        _made_quietly[outcome] = key.path
+        warn(new_key_notice(key.path))
     return table
 
 
@@ -150,7 +148,7 @@ def _secret_notices(outcome: Outcome, key: Key | None, release: Path) -> Iterato
     lookup = outcome.settings.pseudonyms.lookup
     if key:
         yield from exposure_notices(key)
-        if key.new or _made_quietly.get(outcome) == key.path:
+        if key.new:
             yield new_key_notice(key.path)
     if lookup and not outcome.pseudonymised:
         if os.path.lexists(lookup):

@@ -9,9 +9,9 @@ from workbench.tables.interpretation import fold
 from workbench.tables.table import Column, Table
 from workbench.translation import _, listing, ngettext, number, quoted
 
-# Only categories that many rows share are remembered: a digest of a birth date could be guessed back.
+# A digest can be guessed back, so only categories that several rows share are remembered.
 _MOST_CATEGORIES = 100
-_FEWEST_ROWS_A_CATEGORY = 5
+_FEWEST_ROWS = 5
 
 
 @dataclass(frozen=True)
@@ -19,17 +19,20 @@ class Snapshot:
     rows: int
     # Each column's number of distinct values.
     distinct: Mapping[str, int]
-    # A short digest of each value, for released columns of categories.
+    # A short digest of each common value, for released columns of categories.
     categories: Mapping[str, frozenset[str]]
 
     @classmethod
     def of(cls, table: Table, released: Collection[str]) -> "Snapshot":
-        most = min(_MOST_CATEGORIES, table.rows // _FEWEST_ROWS_A_CATEGORY)
-        listed = [column for column in table.columns if column.name in released and column.distinct <= most]
+        listed = [c for c in table.columns if c.name in released and c.distinct <= _MOST_CATEGORIES]
+        common = {
+            c.name: [v for v, rows in zip(c.values, c.counts, strict=True) if rows >= _FEWEST_ROWS]
+            for c in listed
+        }
         return cls(
             table.rows,
             {column.name: column.distinct for column in table.columns},
-            {column.name: frozenset(map(_digest, column.values)) for column in listed},
+            {name: frozenset(map(_digest, values)) for name, values in common.items() if values},
         )
 
     def changes(self, table: Table, released: Collection[str]) -> Iterator[Notice]:
@@ -52,9 +55,13 @@ class Snapshot:
     def _new_values(self, column: Column) -> Iterator[str]:
         known, was = self.categories.get(column.name), self.distinct[column.name]
         if known is not None and column.distinct <= 10 * _MOST_CATEGORIES:
-            if new := [value for value in column.values if _digest(value) not in known]:
-                values = listing((quoted(value) if value else _("blanks") for value in new), most=4)
-                yield _("new in {name}: {values}").format(name=quoted(column.name), values=values)
+            others = [value for value in column.values if _digest(value) not in known]
+            # The values that were rare are not on record, so only a surplus shows that some are new.
+            unrecorded = was - len(known)
+            if len({fold(value) for value in others}) > unrecorded:
+                values = listing((quoted(value) if value else _("blanks") for value in others), most=4)
+                message = _("new or rare in {name}: {values}") if unrecorded else _("new in {name}: {values}")
+                yield message.format(name=quoted(column.name), values=values)
         elif column.distinct > was:
             message = _("different values in {name} {was} → {now}")
             yield message.format(name=quoted(column.name), was=number(was), now=number(column.distinct))

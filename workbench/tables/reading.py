@@ -12,7 +12,15 @@ from workbench.tables.readers.registry import DELIMITED, FORMATS, Format, format
 from workbench.tables.sheets import WhichSheet
 from workbench.tables.table import Origin, Table
 
-__all__ = ["READABLE_SUFFIXES", "Preview", "WhichSheet", "detected_options", "preview", "read_table"]
+__all__ = [
+    "READABLE_SUFFIXES",
+    "Preview",
+    "WhichSheet",
+    "detected_options",
+    "preview",
+    "read_table",
+    "settled",
+]
 
 READABLE_SUFFIXES = tuple(suffix for known in FORMATS for suffix in known.suffixes)
 PREVIEW_ROWS = 100
@@ -39,7 +47,7 @@ def preview(path: Path, options: ReadOptions | None = None, cancel: Cancellation
     """Where several sheets hold data and none is stated, the first is shown."""
     known = format_of(path)
     table = _read(known, path, options or ReadOptions(), cancel, PREVIEW_ROWS)
-    return Preview(table, detected_options(table), known.options, table.origin.sheets)
+    return Preview(settled(table), detected_options(table), known.options, table.origin.sheets)
 
 
 def detected_options(table: Table) -> ReadOptions:
@@ -50,17 +58,26 @@ def detected_options(table: Table) -> ReadOptions:
     )
 
 
+def settled(table: Table) -> Table:
+    """The table as a project that stores its detected options reads it: one column settles the others."""
+    return _under(table, detected_options(table))
+
+
+def _under(table: Table, options: ReadOptions) -> Table:
+    def told(origin: Origin) -> Origin:
+        used = replace(origin.options, decimal=options.decimal, date_order=options.date_order)
+        return replace(origin, options=used)
+
+    columns = tuple(replace(column, origin=told(column.origin)) for column in table.columns)
+    return replace(table, columns=columns, origin=told(table.origin))
+
+
 def _read(known: Format, path: Path, options: ReadOptions, cancel: Cancellation, most: int | None) -> Table:
     cancel.check(0.0)
     with nullcontext() if known is DELIMITED else blaming_the_file(path):
         table = known.read(path, options, cancel, most)
 
-    def settled(origin: Origin) -> Origin:
-        used = replace(origin.options, decimal=options.decimal, date_order=options.date_order)
-        return replace(origin, options=used)
-
-    columns = tuple(replace(column, origin=settled(column.origin)) for column in table.columns)
-    table = replace(table, columns=columns, origin=settled(table.origin))
+    table = _under(table, options)
     table = replace(table, notices=(*table.notices, *contradictions(table, cancel)))
     cancel.check(1.0)
     return table

@@ -17,20 +17,17 @@ from workbench.gui.jobs import JobRunner, Result
 from workbench.gui.widgets.dialogs import Button, ask, ask_to_open, ask_to_save
 from workbench.gui.widgets.messages import MessageBar
 from workbench.notices import Notice
-from workbench.project.arx.importing import import_arx
+from workbench.profiling.survey import FIRST_PRIVACY
+from workbench.project.arx.importing import import_arx, is_arx_project
 from workbench.project.loading import DataMoved, is_project, load_project, options_for, read_data
 from workbench.release.anonymizer import Anonymizer
-from workbench.settings.privacy import Privacy
 from workbench.settings.study import Settings
-from workbench.tables.detection import Reading, fitting_notations
 from workbench.tables.options import ReadOptions
-from workbench.tables.reading import READABLE_SUFFIXES, detected_options, read_table
+from workbench.tables.reading import READABLE_SUFFIXES, read_table, settled
 from workbench.translation import _
 
 PROJECT_FORMAT = {".toml": _("Project")}
 
-_ARX = ".deid"
-_STARTING_PRIVACY = Privacy(k=5, max_suppression_percent=5)
 _TABLES = " ".join(f"*{suffix}" for suffix in READABLE_SUFFIXES)
 
 # What becomes of a table once it is read, with the settings that say how it was.
@@ -60,7 +57,7 @@ class Opener(QObject):
 
     def ask_path(self, folder: Path) -> Path | None:
         filters = [
-            _("Tables and projects ({patterns})").format(patterns=f"*.toml *{_ARX} {_TABLES}"),
+            _("Tables and projects ({patterns})").format(patterns=f"*.toml *.deid {_TABLES}"),
             _("All files (*)"),
         ]
         return ask_to_open(self._window, _("Open a table or a project"), folder, filters)
@@ -69,10 +66,10 @@ class Opener(QObject):
         path = path.absolute()
         if is_project(path):
             self.open_project(path, path)
-        elif path.suffix.lower() == _ARX:
+        elif is_arx_project(path):
             self._import(path)
         else:
-            self._preview(Settings(path, privacy=_STARTING_PRIVACY), self._begin)
+            self._preview(Settings(path, privacy=FIRST_PRIVACY), self._begin)
 
     def open_project(
         self, source: Path, project: Path | None, then: Callable[[], None] | None = None
@@ -176,11 +173,5 @@ def _load(path: Path, cancel: Cancellation) -> _Loaded:
 
 
 def _read(path: Path, stated: ReadOptions, cancel: Cancellation) -> tuple[Anonymizer, ReadOptions]:
-    table = read_table(path, stated, cancel)
-    given = {name: value for name, value in vars(stated).items() if value is not None}
-    kept = replace(detected_options(table), **given)
-    # One column's decimal mark or date order settles the others, as it will when the project is reopened.
-    settles = (kept.decimal, kept.date_order) != (stated.decimal, stated.date_order)
-    if settles and any(len(fitting_notations(column, Reading())) > 1 for column in table.columns):
-        table = read_table(path, kept, cancel)
-    return Anonymizer(table), kept
+    table = settled(read_table(path, stated, cancel))
+    return Anonymizer(table), table.origin.options

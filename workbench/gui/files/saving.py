@@ -28,6 +28,10 @@ def save(
             )
             if path is None:
                 return False
+        elif document.changed_on_disk:
+            question = _("{file} has been changed by another program. Replace those changes with yours?")
+            if ask(window, question.format(file=path.name), Button.Yes | Button.No) != Button.Yes:
+                return False
         notices = document.save(path)
     except WorkbenchError as error:
         message.show_notice(error.notice())

@@ -26,7 +26,7 @@ from workbench.gui.release.values_dialog import ValuesDialog
 from workbench.gui.widgets.card import Card
 from workbench.gui.widgets.menu_list import OPENS_A_MENU, MenuList
 from workbench.gui.widgets.text import Line, tooltip
-from workbench.settings.columns import Action, ColumnSettings, Role
+from workbench.settings.columns import ColumnSettings, Role
 from workbench.tables.detection import Reading, detect_type
 from workbench.tables.notation import ValueType
 from workbench.tables.table import Column
@@ -141,7 +141,7 @@ class ColumnsCard(Card):
         return [name for name, item in self.items.items() if item.isSelected()]
 
     def _set_role(self, role: Role | None) -> None:
-        self._tagger.tag(dict.fromkeys(self._selected(), role), action=Action.DROP)
+        self._tagger.tag(dict.fromkeys(self._selected(), role))
 
     def _suggest(self) -> None:
         dialog = ProfilesDialog(self.window(), self._document)
@@ -149,7 +149,7 @@ class ColumnsCard(Card):
         dialog.open()
 
     def _confirm(self, roles: dict[str, Role | None]) -> None:
-        self._tagger.tag(roles)
+        self._tagger.tag(roles, keep_pseudonyms=True)
         self.select_a_quasi_identifier()
 
     def _ask_pseudonyms(self) -> None:

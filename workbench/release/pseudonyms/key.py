@@ -4,12 +4,13 @@ import hashlib
 import os
 import re
 import secrets
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from workbench.atomic import KEY_MARK, Batch, Kind, check_target, open_to_others
 from workbench.errors import InputError, unreadable
 from workbench.notices import Notice, Severity
+from workbench.settings.columns import Action
 from workbench.settings.study import Settings
 from workbench.translation import _
 
@@ -32,7 +33,14 @@ class Key:
 
 def key_path(settings: Settings, project: Path | None) -> Path | None:
     """Where the key is, or will be made."""
-    return settings.pseudonyms.key or (project.with_suffix(".key") if project else None)
+    return settings.pseudonyms.key or (project.resolve().with_suffix(".key") if project else None)
+
+
+def with_key_named(settings: Settings, project: Path | None) -> Settings:
+    """So that the hashes stay the same when the project is saved under another name."""
+    if not any(column.pseudonymised and column.action is Action.HASH for column in settings.columns.values()):
+        return settings
+    return replace(settings, pseudonyms=replace(settings.pseudonyms, key=key_path(settings, project)))
 
 
 def find_key(settings: Settings, project: Path | None) -> Key:
