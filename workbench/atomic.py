@@ -208,3 +208,7 @@ def file_stamp(path: Path) -> tuple[int, int] | None:
     except OSError:
         return None
     return status.st_mtime_ns, status.st_size
+
+
+def is_newer(path: Path | None, other: Path) -> bool:
+    return path is not None and (file_stamp(path) or (0,))[0] > (file_stamp(other) or (0,))[0]

@@ -103,3 +103,12 @@ def test_a_running_windows_work_is_not_offered_and_goes_when_it_closes(launch, q
         first.will_choose(Button.Discard)
         assert first.window.close()
     assert left_behind(tmp_path) == []
+
+
+def test_recovered_work_does_not_replace_a_later_save_unasked(crashed, launch):
+    crashed.write_text(crashed.read_text().replace("k = 2", "k = 9"))
+    with launch() as user:
+        user.click(user.window.offer.buttons[0])
+        user.will_choose(Button.No)
+        user.trigger(user.window.commands.save)
+    assert load_project(crashed).privacy.k == 9

@@ -258,3 +258,45 @@ def test_a_late_suggestion_belongs_to_its_own_step_of_undo(user, tmp_path):
     user.trigger(user.window.commands.undo)
     assert user.settings.privacy.k == 5
     assert user.settings.column("age").hierarchy != Flat()
+
+
+def test_another_sheet_can_be_chosen_when_one_does_not_read(user, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Cover"])
+    for row in (["q"], ["x"], ["x"]):
+        (book["Data"] if "Data" in book else book.create_sheet("Data")).append(row)
+    book.save(tmp_path / "book.xlsx")
+    project = write_project(tmp_path, tmp_path / "book.xlsx", {"q": "quasi"}, k=2)
+    project.write_text(project.read_text().replace("[data]", '[data]\nsheet = "Renamed"'))
+    for path in (tmp_path / "book.xlsx", project):
+        user.open(path)
+        assert not user.dialog().confirm.isEnabled()
+        choose(user, "sheet", "Data")
+        user.click(user.dialog().confirm if path == project else user.dialog().decline)
+    assert user.verdict.startswith("Meets k ≥ 2")
+
+
+def test_suggestions_do_not_bring_back_a_column_that_was_left_out(clinic):
+    clinic.select_columns("age")
+    clinic.trigger(clinic.space.columns.role_actions[None])
+    clinic.trigger(clinic.space.columns.suggest)
+    dialog = clinic.dialog()
+    assert dialog.roles["age"] is None
+    clinic.click_item(dialog.list, dialog.list.indexFromItem(dialog.items["age"]))
+    clinic.click(dialog.take)
+    clinic.click(dialog.confirm)
+    assert clinic.settings.column("age").role is Role.QUASI
+
+
+def test_replaced_data_is_read_again_and_a_renamed_column_keeps_its_settings(clinic, tmp_path):
+    age = clinic.settings.column("age")
+    write_file(tmp_path / "data.csv", CLINIC.replace("age", "Age (years)"))
+    clinic.will_choose(Button.No)
+    clinic.click(clinic.window.commands.export_button)
+    assert "has changed on disk" in clinic.message
+    clinic.click(clinic.window.message.buttons[0])
+    rename = clinic.space.notices.bars[0].buttons[0]
+    assert rename.text() == 'It is now "Age (years)"'
+    clinic.click(rename)
+    assert clinic.settings.column("Age (years)") == age
+    assert "warning" not in clinic.verdict

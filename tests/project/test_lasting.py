@@ -42,7 +42,7 @@ def test_new_values_are_named_for_categories_and_counted_for_the_rest(project):
     write_file(project.with_name("data.csv"), CLINIC + "Kim,52,X,mumps,a,n11\n")
     news = notices(project)
     assert 'new in "sex": "X"' in news
-    assert 'different values in "illness" 3 → 4' in news
+    assert '"illness" had 3 distinct values and has 4' in news
     assert '"ward"' not in news
 
 

@@ -36,13 +36,13 @@ class MainWindow(QMainWindow):
         self.workspace: ReleaseWorkspace | None = None
         self.setWindowIcon(icon("account-group", Tone.AFTER))
         self.setAcceptDrops(True)
-        self._folder = Path.cwd()
         self.message = MessageBar()
         self.offer = NoticeBar()
         self.welcome = Welcome()
         self.commands = Commands(self)
         self._opener, self._exporter = Opener(self, self.message), Exporter(self, self.message)
         self._recent, self._recovery = RecentFiles(memory), Recovery(memory, self)
+        self._folder = next((path.parent for path in self._recent.paths()), Path.cwd())
         self._abandoned: Slot | None = None
 
         self._pages = QStackedWidget()
@@ -90,6 +90,7 @@ class MainWindow(QMainWindow):
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow() and self.workspace:
             self.workspace.live.refresh_if_files_changed()
+            self._offer_reload()
         super().changeEvent(event)
 
     def _connect(self) -> None:
@@ -113,6 +114,7 @@ class MainWindow(QMainWindow):
             (commands.export, lambda space: self._exporter.export(space.document, space.live, self._folder)),
         ):
             action.triggered.connect(lambda _checked=False, act=act: act(self.workspace))
+        commands.export.triggered.connect(self._offer_reload)
         self.welcome.open_file.clicked.connect(commands.open.trigger)
         self.welcome.open_sample.clicked.connect(commands.open_sample.trigger)
         self._opener.opened.connect(self._adopt)
@@ -120,6 +122,7 @@ class MainWindow(QMainWindow):
         self._opener.imported.connect(partial(show_all_notices, self, _("What the ARX project had")))
         self._exporter.exported.connect(self._show_checks)
         self._recovery.failed.connect(self.message.show_notice)
+        self.message.fix_chosen.connect(self._reload)
         self.offer.fix_chosen.connect(self._answer_recovery)
         for jobs in (self._opener.jobs, self._exporter.jobs):
             jobs.busy_changed.connect(self._follow)
@@ -216,6 +219,18 @@ class MainWindow(QMainWindow):
     def _list_recent(self) -> None:
         self.commands.set_recent(self._recent.paths(), self.open)
         self.welcome.set_recent(self._recent.paths(), self.open)
+
+    def _offer_reload(self) -> None:
+        if self.workspace and self.workspace.document.data_replaced and not self.message.isVisible():
+            message = _("{file} has changed on disk. What you see and export is still the earlier data.")
+            text = message.format(file=self.workspace.document.table.origin.name)
+            self.message.show_notice(
+                Notice(text, Severity.WARNING, (Fix(_("Read it again"), "reload", None),))
+            )
+
+    def _reload(self, fix: Fix) -> None:
+        if self.workspace and fix.setting == "reload":
+            self._opener.reload(self.workspace.document)
 
     def _offer_recovery(self) -> None:
         self._abandoned = self._recovery.abandoned()

@@ -72,7 +72,10 @@ class Anonymizer:
         seen, released = settings.seen, settings.released()
         if seen is None:
             return []
-        return self._reuse("changes", (seen, released), lambda: list(seen.changes(self.table, released)))
+        tagged = {name for name, column in settings.columns.items() if column.role}
+        return self._reuse(
+            "changes", (seen, released, tagged), lambda: list(seen.changes(self.table, released, tagged))
+        )
 
     def release(self, settings: Settings, cancel: Cancellation = NEVER) -> Outcome:
         quasi = self._checked_quasi(settings)

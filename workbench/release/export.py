@@ -150,6 +150,12 @@ def _secret_notices(outcome: Outcome, key: Key | None, release: Path) -> Iterato
         yield from exposure_notices(key)
         if key.new:
             yield new_key_notice(key.path)
+        else:
+            message = _(
+                "These pseudonyms match those of other releases made with {path}. Whoever has two can "
+                "join them, and together they may single people out although each meets k."
+            )
+            yield Notice(message.format(path=key.path.name), Severity.WARNING)
     if lookup and not outcome.pseudonymised:
         if os.path.lexists(lookup):
             message = _(

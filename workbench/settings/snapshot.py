@@ -1,10 +1,11 @@
 """What a project's data looked like when it was saved, and what is new in a later extract."""
 
+import difflib
 import hashlib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from workbench.notices import Notice, Severity
+from workbench.notices import Fix, Notice, Severity
 from workbench.tables.interpretation import fold
 from workbench.tables.table import Column, Table
 from workbench.translation import _, listing, ngettext, number, quoted
@@ -35,7 +36,7 @@ class Snapshot:
             {name: frozenset(map(_digest, values)) for name, values in common.items() if values},
         )
 
-    def changes(self, table: Table, released: Collection[str]) -> Iterator[Notice]:
+    def changes(self, table: Table, released: Collection[str], tagged: Collection[str]) -> Iterator[Notice]:
         since = _("{file} has changed since the project was saved:").format(file=table.origin.name)
         news = []
         if table.rows != self.rows:
@@ -43,14 +44,17 @@ class Snapshot:
         if added := [name for name in table.names if name not in self.distinct]:
             message = ngettext("new column {names}", "new columns {names}", len(added))
             news.append(message.format(names=listing(map(quoted, added))))
-        if gone := [name for name in self.distinct if name not in set(table.names)]:
+        absent = self.distinct.keys() - table.names
+        untagged = [name for name in table.names if name not in tagged]
+        yield from (_gone(name, untagged) for name in self.distinct if name in absent and name in tagged)
+        if gone := [name for name in self.distinct if name in absent and name not in tagged]:
             message = ngettext("column {names} is gone", "columns {names} are gone", len(gone))
             news.append(message.format(names=listing(map(quoted, gone))))
         for column in table.columns:
             if column.name in released and column.name in self.distinct:
                 news += self._new_values(column)
         if news:
-            yield Notice(f"{since} {'; '.join(news)}.", Severity.WARNING if gone else Severity.INFO)
+            yield Notice(f"{since} {'; '.join(news)}.")
 
     def _new_values(self, column: Column) -> Iterator[str]:
         known, was = self.categories.get(column.name), self.distinct[column.name]
@@ -63,8 +67,19 @@ class Snapshot:
                 message = _("new or rare in {name}: {values}") if unrecorded else _("new in {name}: {values}")
                 yield message.format(name=quoted(column.name), values=values)
         elif column.distinct > was:
-            message = _("different values in {name} {was} → {now}")
+            message = _("{name} had {was} distinct values and has {now}")
             yield message.format(name=quoted(column.name), was=number(was), now=number(column.distinct))
+
+
+def _gone(name: str, untagged: Sequence[str]) -> Notice:
+    by_folded = {other.casefold(): other for other in untagged}
+    fixes = [
+        Fix(_("It is now {name}").format(name=quoted(by_folded[near])), "name", by_folded[near], name)
+        for near in difflib.get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.4)
+    ]
+    message = _("The project's column {name} is gone from the data, so it is not released.")
+    forget = Fix(_("Forget it"), "name", None, name)
+    return Notice(message.format(name=quoted(name)), Severity.WARNING, (*fixes, forget))
 
 
 def _digest(value: str) -> str:

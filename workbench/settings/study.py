@@ -72,6 +72,10 @@ class Settings:
 
     def fixed(self, fix: Fix) -> "Settings":
         change = {fix.setting: fix.value}
+        if fix.column is not None and fix.setting == "name":
+            # The column's settings go to the new name, or with None are forgotten.
+            renamed = {fix.value: self.column(fix.column)} if isinstance(fix.value, str) else {}
+            return replace(self, columns={n: c for n, c in self.columns.items() if n != fix.column} | renamed)
         if fix.column is not None:
             return self.with_columns([fix.column], **change)
         if isinstance(fix.value, Method):

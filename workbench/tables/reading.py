@@ -17,6 +17,7 @@ __all__ = [
     "Preview",
     "WhichSheet",
     "detected_options",
+    "options_offered",
     "preview",
     "read_table",
     "settled",
@@ -48,6 +49,13 @@ def preview(path: Path, options: ReadOptions | None = None, cancel: Cancellation
     known = format_of(path)
     table = _read(known, path, options or ReadOptions(), cancel, PREVIEW_ROWS)
     return Preview(settled(table), detected_options(table), known.options, table.origin.sheets)
+
+
+def options_offered(path: Path, cancel: Cancellation = NEVER) -> tuple[frozenset[str], tuple[str, ...]]:
+    """The options that apply to a file, and its sheets, for when a preview fails."""
+    known = format_of(path)
+    with blaming_the_file(path):
+        return known.options, known.sheets(path, cancel)
 
 
 def detected_options(table: Table) -> ReadOptions:

@@ -30,6 +30,9 @@ class Exporter(QObject):
         self.jobs.failed.connect(message.show_notice)
 
     def export(self, document: Document, live: LiveRelease, folder: Path) -> None:
+        question = _("The data has changed on disk since it was read. Export the earlier data all the same?")
+        if document.data_replaced and ask(self._window, question, Button.Yes | Button.No) != Button.Yes:
+            return
         source = document.settings.data or Path(document.name)
         suggested = folder / f"{source.stem}-release{self._suffix}"
         # The sample's folder is no place for a key.

@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from workbench.atomic import check_target
+from workbench.atomic import check_target, file_stamp, is_newer
 from workbench.cancellation import Cancellation
 from workbench.errors import InputError
 from workbench.gui.document import Document, Work
@@ -78,9 +78,10 @@ class Opener(QObject):
 
         def loaded(found: _Loaded) -> None:
             def receive(anonymizer: Anonymizer, settings: Settings) -> None:
-                self.opened.emit(
-                    Work(anonymizer, settings, project, found.settings if source == project else None)
-                )
+                saved = found.settings if source == project else None
+                # A project saved since the crash must not be overwritten unasked.
+                stamp = file_stamp(source) if is_newer(project, source) else None
+                self.opened.emit(Work(anonymizer, settings, project, saved, stamp=stamp))
                 if then:
                     then()
 
@@ -98,9 +99,12 @@ class Opener(QObject):
     def reread(self, document: Document) -> None:
         self._preview(document.settings, document.change_table)
 
+    def reload(self, document: Document) -> None:
+        self._read(document.settings.having_seen(document.table), document.change_table)
+
     def replace_data(self, document: Document) -> None:
         self._choose_data(
-            document.settings,
+            document.settings.having_seen(document.table),
             _("Choose the new extract"),
             partial(self._preview, receive=document.change_table),
         )
@@ -135,7 +139,7 @@ class Opener(QObject):
 
     def _locate(self, settings: Settings, receive: _Receiver) -> None:
         if settings.data:
-            question = _("The project's data is no longer at {path}. Do you want to show where it is?")
+            question = _("The project's data is no longer at {path}. Open it from where it is now?")
         else:
             question = _("The project names no data. Do you want to choose a file?")
         if ask(self._window, question.format(path=settings.data), Button.Open | Button.Cancel) == Button.Open:

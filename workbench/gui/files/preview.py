@@ -1,7 +1,7 @@
 """How a file will be read: shown on its first rows, for the user to overrule."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QSpinBox, QWidget
 
 from workbench.cancellation import Cancellation
+from workbench.errors import InputError
 from workbench.gui import glossary
 from workbench.gui.jobs import JobRunner
 from workbench.gui.theme import Tone
@@ -20,7 +21,7 @@ from workbench.gui.widgets.text import Label
 from workbench.notices import Notice, Severity
 from workbench.tables.detection import Reading, detect_type, fitting_notations
 from workbench.tables.options import ReadOptions
-from workbench.tables.reading import Preview, preview
+from workbench.tables.reading import Preview, options_offered, preview
 from workbench.translation import _, listing, quoted
 
 _TITLES = {
@@ -52,6 +53,15 @@ _CHOICES: dict[str, Mapping[Any, str]] = {
 _COLUMNS_TYPED = 200
 
 
+@dataclass(frozen=True)
+class _Unread:
+    """Why there is no preview, and what the user can still choose."""
+
+    problem: Notice
+    applicable: frozenset[str]
+    sheets: tuple[str, ...]
+
+
 class PreviewDialog(FormDialog):
     chosen = Signal(ReadOptions)
 
@@ -64,7 +74,7 @@ class PreviewDialog(FormDialog):
         self.finished.connect(self._jobs.cancel)
 
         self.boxes = {name: QComboBox() for name in _CHOICES}
-        self.header_line = QSpinBox(maximum=1_000_000)
+        self.header_line = QSpinBox(maximum=1_000_000, value=1)
         self.header_line.setSpecialValueText(_("No such line"))
         self.header_line.valueChanged.connect(partial(self._state, "header_line"))
         self._fields: dict[str, tuple[QWidget, QWidget]] = {}
@@ -104,11 +114,16 @@ class PreviewDialog(FormDialog):
     def _refresh(self) -> None:
         self._jobs.submit(partial(_look, self._path, self._options), self._show)
 
-    def _show(self, looked: tuple[Preview, list[str], list[Notice]]) -> None:
+    def _show(self, looked: tuple[Preview, list[str], list[Notice]] | _Unread) -> None:
+        if isinstance(looked, _Unread):
+            self._applicable, self._sheets = looked.applicable, looked.sheets
+            self._refuse(looked.problem)
+            return
         shown, header, questions = looked
         self._applicable, self._sheets = shown.applicable, shown.sheets
         # Seeing the sheet and pressing Open is a choice of it.
         self._options = replace(self._options, sheet=shown.used.sheet)
+        self.confirm.setEnabled(True)
         self._show_options(shown.used)
         self.notices.show_notices(
             [*questions, *(replace(notice, fixes=()) for notice in shown.table.notices)]
@@ -123,24 +138,24 @@ class PreviewDialog(FormDialog):
                 source=columns,
             )
         )
-        self.confirm.setEnabled(True)
 
     def _refuse(self, problem: Notice) -> None:
+        self.confirm.setEnabled(False)
         self._show_options(self._options)
         self.notices.show_notices([replace(problem, fixes=())])
         self.rows.show_contents(Contents())
-        self.confirm.setEnabled(False)
 
     def _show_options(self, used: ReadOptions) -> None:
         for name, widgets in self._fields.items():
             for widget in widgets:
                 widget.setVisible(name in self._applicable)
-        with QSignalBlocker(self.header_line):
-            self.header_line.setValue(1 if used.header_line is None else used.header_line)
+        if used.header_line is not None:
+            with QSignalBlocker(self.header_line):
+                self.header_line.setValue(used.header_line)
         for name, box in self.boxes.items():
             stated, found = getattr(self._options, name), getattr(used, name)
             choices = {sheet: sheet for sheet in self._sheets} if name == "sheet" else dict(_CHOICES[name])
-            if found is not None:
+            if found is not None and (name != "sheet" or self.confirm.isEnabled()):
                 choices.setdefault(found, str(found))
             if name != "sheet":
                 detected = (
@@ -152,22 +167,26 @@ class PreviewDialog(FormDialog):
             self._values[name] = list(choices)
             box.clear()
             box.addItems(list(choices.values()))
-            box.setCurrentIndex(self._values[name].index(stated) if stated in choices else 0)
+            box.setCurrentIndex(self._values[name].index(stated) if stated in choices else -1)
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
 
 
-def _look(path: Path, options: ReadOptions, cancel: Cancellation) -> tuple[Preview, list[str], list[Notice]]:
-    shown = preview(path, options, cancel)
-    header, doubtful = shown.table.names, []
+def _look(
+    path: Path, options: ReadOptions, cancel: Cancellation
+) -> tuple[Preview, list[str], list[Notice]] | _Unread:
+    try:
+        shown = preview(path, options, cancel)
+    except InputError as error:
+        return _Unread(error.notice(), *options_offered(path, cancel))
+    header, doubtful, questions = shown.table.names, [], []
     for position, column in enumerate(shown.table.columns[:_COLUMNS_TYPED]):
         header[position] += f" ({glossary.TYPE_NAMES[detect_type(column, Reading())].lower()})"
         if len(fitting_notations(column, Reading())) > 1:
             doubtful.append(quoted(column.name))
-    message = _(
-        "So far, {columns} can be read two ways. Choose the decimal mark or date order above, if you know it."
-    )
-    return (
-        shown,
-        header,
-        [Notice(message.format(columns=listing(doubtful)), Severity.WARNING)] if doubtful else [],
-    )
+    if len(shown.sheets) > 1 and options.sheet is None:
+        message = _("Several sheets hold data: {sheets}. Choose the one to read above.")
+        questions.append(message.format(sheets=listing(map(quoted, shown.sheets))))
+    if doubtful:
+        message = _("So far, {columns} can be read two ways. Choose the decimal mark or date order above.")
+        questions.append(message.format(columns=listing(doubtful)))
+    return shown, header, [Notice(question, Severity.WARNING) for question in questions]

@@ -29,7 +29,7 @@ def save(
             if path is None:
                 return False
         elif document.changed_on_disk:
-            question = _("{file} has been changed by another program. Replace those changes with yours?")
+            question = _("{file} has been changed elsewhere. Replace those changes with yours?")
             if ask(window, question.format(file=path.name), Button.Yes | Button.No) != Button.Yes:
                 return False
         notices = document.save(path)

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import (
     QMenu,
+    QPushButton,
     QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
@@ -92,13 +93,16 @@ class ProfilesDialog(FormDialog):
             action.triggered.connect(partial(self._choose, role))
             self.addAction(action)
         self.list.menu_wanted.connect(self._pop_up)
+        self.take = QPushButton(_("Take the &suggestion for the selected columns"), autoDefault=False)
+        self.take.clicked.connect(self._take_suggestions)
         self.message = MessageBar()
         self.body.addWidget(self.list, 1)
+        self.body.addWidget(self.take, alignment=Qt.AlignmentFlag.AlignLeft)
         self.body.addWidget(self.message)
         self.decline.setText(_("Tag them myself"))
         self.confirm.setEnabled(False)
         self.accepted.connect(lambda: self.confirmed.emit(self.roles))
-        self.resize(1120, min(150 + 28 * len(document.table.columns), 620))
+        self.resize(1120, min(180 + 28 * len(document.table.columns), 620))
 
         self._jobs = JobRunner(self)
         self._jobs.failed.connect(self.message.show_notice)
@@ -108,6 +112,7 @@ class ProfilesDialog(FormDialog):
 
     def _show(self, profiles: Sequence[Profile]) -> None:
         self.message.dismiss()
+        begun = any(column.role for column in self._settings.columns.values())
         for profile in profiles:
             figures = glossary.TYPE_NAMES[profile.type], number(profile.missing), number(profile.distinct)
             item = self.items[profile.name] = QTreeWidgetItem(self.list, [profile.name, *figures])
@@ -119,8 +124,8 @@ class ProfilesDialog(FormDialog):
             item.setToolTip(NAME, tooltip(profile.name))
             for column in (MISSING, DISTINCT):
                 item.setTextAlignment(column, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-            # A role that the user has given stands.
-            self._set_role(profile.name, self._settings.column(profile.name).role or profile.role)
+            # Once the user has tagged anything, their choices stand, and leaving a column out is one.
+            self._set_role(profile.name, self._settings.column(profile.name).role if begun else profile.role)
         for column in range(REASON):
             self.list.resizeColumnToContents(column)
             self.list.setColumnWidth(column, min(self.list.columnWidth(column) + 12, 240))
@@ -138,6 +143,10 @@ class ProfilesDialog(FormDialog):
         for item in self.list.selectedItems():
             self._set_role(item.text(NAME), role)
 
+    def _take_suggestions(self) -> None:
+        for item in self.list.selectedItems():
+            self._set_role(item.text(NAME), self._profiles[item.text(NAME)].role)
+
     def _set_role(self, name: str, role: Role | None) -> None:
         self.roles[name] = role
         item, profile = self.items[name], self._profiles[name]
@@ -146,7 +155,7 @@ class ProfilesDialog(FormDialog):
         item.setToolTip(ROLE, tooltip(glossary.ROLES[role]))
         reason = profile.reason
         if role is not profile.role:
-            reason = _("Your choice. Suggested: {role}. {reason}").format(
+            reason = _("Suggested instead: {role}. {reason}").format(
                 role=glossary.ROLE_NAMES[profile.role], reason=reason
             )
         item.setText(REASON, reason)

@@ -24,7 +24,7 @@ from workbench.translation import _, listing, quoted
 _ACTIONS = {
     Action.INTEGER: _("Shuffled &numbers: short, and drawn anew for each release"),
     Action.UUID: _("Random &UUIDs: drawn anew for each release"),
-    Action.HASH: _("A keyed &hash: the same in every release made with the same key"),
+    Action.HASH: _("A keyed &hash: the same under one key, so that releases can be joined"),
 }
 
 

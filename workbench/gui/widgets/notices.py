@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 
 from workbench.gui.theme import Tone, icon
 from workbench.gui.widgets.card import paint_panel
-from workbench.gui.widgets.text import Label
+from workbench.gui.widgets.text import Label, button_text
 from workbench.notices import Fix, Notice, Severity
 from workbench.translation import _, ngettext
 
@@ -76,7 +76,7 @@ class NoticeBar(QWidget):
             for button in self.buttons:
                 button.hide()
                 button.deleteLater()
-            self.buttons = [QPushButton(fix.label, autoDefault=False) for fix in notice.fixes]
+            self.buttons = [QPushButton(button_text(fix.label), autoDefault=False) for fix in notice.fixes]
             for button, fix in zip(self.buttons, notice.fixes, strict=True):
                 button.clicked.connect(partial(self.fix_chosen.emit, fix))
                 self._button_row.addWidget(button)

@@ -53,7 +53,7 @@ def releases_still_served(
     if others:
         message = _(
             "{path} is the look-up table of an earlier release ({names}), which would lose it. "
-            "Nothing was written. Name another look-up table, or move or delete this one."
+            "Nothing was written. Move it, or name another (--lookup, or Column ▸ Pseudonym in the window)."
         )
         raise InputError(message.format(path=path, names=listing(map(quoted, others))))
     message = _("{path} was replaced along with its release. It may not fit copies of the earlier {release}.")

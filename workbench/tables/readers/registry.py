@@ -11,11 +11,12 @@ from workbench.cancellation import Cancellation
 from workbench.tables.delimited import read_delimited
 from workbench.tables.options import ReadOptions
 from workbench.tables.readers import compound, ods, xls, xlsb, xlsx
+from workbench.tables.readers.book import Book
 from workbench.tables.readers.damage import blaming_the_file, damaged
 from workbench.tables.readers.parquet import read_parquet
 from workbench.tables.readers.statistical import read_statistical
 from workbench.tables.readers.variables import SAS, SPSS, STATA
-from workbench.tables.readers.workbook import read_workbook
+from workbench.tables.readers.workbook import read_workbook, visible_sheets
 from workbench.tables.table import Table
 
 # The last argument is how many records a preview wants, or None for all.
@@ -35,6 +36,18 @@ class Format:
     # How such a file starts or, for a zip archive, a part that it holds.
     signature: bytes = b""
     parts: tuple[str, ...] = ()
+    sheets: Callable[[Path, Cancellation], tuple[str, ...]] = lambda _path, _cancel: ()
+
+
+def _workbook(
+    suffixes: tuple[str, ...],
+    book: Callable[[Path, Cancellation], Book],
+    signature: bytes = b"",
+    parts: tuple[str, ...] = (),
+) -> Format:
+    return Format(
+        suffixes, partial(read_workbook, book), _OF_SHEETS, signature, parts, partial(visible_sheets, book)
+    )
 
 
 DELIMITED = Format(
@@ -42,12 +55,10 @@ DELIMITED = Format(
 )
 FORMATS = (
     DELIMITED,
-    Format((".xlsx", ".xlsm"), partial(read_workbook, xlsx.XlsxBook), _OF_SHEETS, parts=(xlsx.WORKBOOK,)),
-    Format((".xls",), partial(read_workbook, xls.XlsBook), _OF_SHEETS, compound.SIGNATURE),
-    Format((".xlsb",), partial(read_workbook, xlsb.XlsbBook), _OF_SHEETS, parts=(xlsb.WORKBOOK,)),
-    Format(
-        (".ods",), partial(read_workbook, ods.OdsBook), _OF_SHEETS, parts=(ods.CONTENT, "encrypted-package")
-    ),
+    _workbook((".xlsx", ".xlsm"), xlsx.XlsxBook, parts=(xlsx.WORKBOOK,)),
+    _workbook((".xls",), xls.XlsBook, compound.SIGNATURE),
+    _workbook((".xlsb",), xlsb.XlsbBook, parts=(xlsb.WORKBOOK,)),
+    _workbook((".ods",), ods.OdsBook, parts=(ods.CONTENT, "encrypted-package")),
     Format((".parquet",), read_parquet, _OF_VALUES, rb"PAR1[\x00-\x08\x15]|PARE.*[\x00-\x08]"),
     Format(
         (".sav", ".zsav"),

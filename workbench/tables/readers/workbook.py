@@ -47,6 +47,13 @@ def read_workbook(
     return table
 
 
+def visible_sheets(
+    open_book: Callable[[Path, Cancellation], Book], path: Path, cancel: Cancellation
+) -> tuple[str, ...]:
+    with closing(open_book(path, cancel)) as book:
+        return tuple(sheet.name for sheet in book.sheets if not sheet.hidden)
+
+
 def _has_data(book: Book, sheet: str) -> bool:
     try:
         with closing(book.rows(sheet, Remarks())) as rows:
