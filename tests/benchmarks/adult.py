@@ -39,7 +39,7 @@ def window(project):
     from workbench.gui import main_window
     from workbench.gui.application import WINDOW_SIZE, start_application
     from workbench.gui.files import exporting
-    from workbench.gui.jobs import jobs_running
+    from workbench.gui.jobs import JobRunner
 
     application = start_application()
     main = main_window.MainWindow()
@@ -54,8 +54,10 @@ def window(project):
     def timed(phase, act):
         beats[:] = [start := time.perf_counter()]
         act()
-        while jobs_running(main):
-            application.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+        # Finding the runners on every turn would itself slow the worker down.
+        while busy := [runner for runner in main.findChildren(JobRunner) if runner.busy]:
+            while all(runner.busy for runner in busy):
+                application.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
         application.sendPostedEvents()
         application.processEvents()
         beats.append(end := time.perf_counter())
@@ -105,6 +107,10 @@ def report(adult):
         shown = in_new_process(window, project)
         cold = [in_new_process(cold_search, project) for _run in range(COLD_RUNS)]
         greedy = workbench.open_project(project).anonymize(method="greedy").summary()
+        columns["occupation"] = "sensitive"
+        project = write_project(Path(folder), adult / "adult.csv", columns, k=5, max_suppression_percent=5)
+        study = workbench.open_project(project)
+        closeness = [study.anonymize(t=t / 100).summary()["seconds"] for t in range(60, 19, -1)]
     search, whole = (statistics.median(run[key] for run in cold) for key in ("seconds", "whole"))
     steps = statistics.quantiles(shown["steps"], n=20)
     print(f"anjana's search: {greedy['seconds']:.2f} s, loss {greedy['loss']:.6f}")
@@ -113,6 +119,9 @@ def report(adult):
     print(f"Slider step redrawn: median {steps[9] * 1e3:.0f} ms, 95th percentile {steps[18] * 1e3:.0f} ms")
     for phase, seconds in shown["freezes"].items():
         print(f"Longest freeze, {phase}: {seconds * 1e3:.0f} ms")
+    print(
+        f"Search for a step of t: median {statistics.median(closeness):.2f} s, slowest {max(closeness):.2f} s"
+    )
     print(f"Peak memory of the window: {shown['peak'] / 1e6:.0f} MB")
 
 

@@ -67,6 +67,7 @@ def test_a_stale_release_is_neither_current_nor_exportable(clinic, qtbot, monkey
     for _step in range(3):
         QTest.keyClick(clinic.space.thresholds.sliders["k"].slider, Qt.Key.Key_Right)
         assert not clinic.can_export
+        qtbot.waitUntil(lambda: bool(searched))
     qtbot.waitUntil(lambda: clinic.verdict.startswith("Searching"))
     assert all(veil.isVisible() for veil in clinic.space.veils)
     gate.set()

@@ -43,7 +43,7 @@ class JobRunner(QObject):
 
     @property
     def busy(self) -> bool:
-        return self._running is not None
+        return self._timer.isActive()
 
     @property
     def progress(self) -> float | None:
@@ -56,12 +56,13 @@ class JobRunner(QObject):
         outrun: Callable[[Result], None] | None = None,
     ) -> None:
         """`done` gets the result, unless a newer job has come by then: in that case `outrun` does."""
-        job = _Job(work, done, outrun)
+        self._next = _Job(work, done, outrun)
         if self._running:
             self._running[0].cancel.cancel(self._grace)
-            self._next = job
-        else:
-            self._start(job)
+        elif not self.busy:
+            # Started once the caller is done, which a worker would otherwise slow down by sharing Python.
+            QTimer.singleShot(0, self, self._poll)
+            self._timer.start()
             self.busy_changed.emit(True)
 
     def cancel(self) -> None:
@@ -70,23 +71,24 @@ class JobRunner(QObject):
             self._running[0].wanted = False
             self._running[0].cancel.cancel()
 
-    def _start(self, job: _Job) -> None:
-        self._running = job, self._pool.submit(job.work, job.cancel)
-        self._timer.start()
-
     def _poll(self) -> None:
-        if self._running is None or not self._running[1].done():
+        if not self.busy or (self._running and not self._running[1].done()):
             return
-        (job, future), following = self._running, self._next
+        finished, following = self._running, self._next
         self._running = self._next = None
+        if following:
+            self._running = following, self._pool.submit(following.work, following.cancel)
+        else:
+            self._timer.stop()
+            self.busy_changed.emit(False)
+        if finished is None:
+            return
+        job, future = finished
         error = future.exception()
         if following:
-            self._start(following)
             if job.wanted and job.outrun and not error:
                 job.outrun(future.result())
             return
-        self._timer.stop()
-        self.busy_changed.emit(False)
         if job.wanted and error:
             if not self.isSignalConnected(QMetaMethod.fromSignal(self.failed)):
                 raise error  # to the application's hook, rather than nowhere

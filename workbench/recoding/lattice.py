@@ -1,6 +1,7 @@
 """Every choice of one level a column, and the equivalence classes that each gives."""
 
 import math
+import operator
 from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -57,7 +58,7 @@ class Lattice:
         self._label_losses = [_label_losses(hierarchy, len(hierarchies)) for hierarchy in hierarchies]
         # For each column and level, its term of the loss before any row is suppressed.
         self.level_losses = [
-            np.array([losses @ h.column.counts for losses in h.losses]) / (self.rows * len(hierarchies))
+            [float(losses @ h.column.counts) / (self.rows * len(hierarchies)) for losses in h.losses]
             for h in hierarchies
         ]
         # For each column and level, the bits that its labels tell about a row.
@@ -73,7 +74,7 @@ class Lattice:
         self._slots_used = 0
 
     def base_loss(self, levels: Levels) -> float:
-        return float(sum(losses[level] for losses, level in zip(self.level_losses, levels, strict=True)))
+        return sum(map(operator.getitem, self.level_losses, levels))
 
     def entropy(self, levels: Levels) -> float:
         return sum(bits[level] for bits, level in zip(self.level_entropies, levels, strict=True))

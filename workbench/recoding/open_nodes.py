@@ -1,5 +1,7 @@
 """The nodes of a lattice that might still beat the best release, with a lower bound on each one's loss."""
 
+import math
+import operator
 from functools import reduce
 
 import numpy as np
@@ -22,10 +24,13 @@ class OpenNodes:
         widths = [top.bit_length() + 1 for top in lattice.top]
         self._fields = [(sum(widths[column + 1 :]), width) for column, width in enumerate(widths)]
         self._guards = sum(1 << (shift + width - 1) for shift, width in self._fields)
-        self._steps = np.array([1 << shift for shift, _width in self._fields], np.int64)
+        self._units = [1 << shift for shift, _width in self._fields]
+        self._steps = np.array(self._units, np.int64)
         packed = [np.arange(count) * step for count, step in zip(lattice.shape, self._steps, strict=True)]
         self._packed = reduce(lambda one, other: np.add.outer(one, other).ravel(), packed)
-        self._base = reduce(lambda one, other: np.add.outer(one, other).ravel(), lattice.level_losses)
+        self._base = reduce(
+            lambda one, other: np.add.outer(one, other).ravel(), map(np.array, lattice.level_losses)
+        )
         self._bound = self._base.copy()
 
     def __len__(self) -> int:
@@ -38,8 +43,9 @@ class OpenNodes:
         packed = int(self._packed[self._bound.argmin()])
         return tuple((packed >> shift) & ((1 << width) - 1) for shift, width in self._fields)
 
-    def any_below(self, levels: Levels) -> bool:
-        return bool(self._below(self._pack(levels)).any())
+    def below(self, levels: Levels) -> Flags:
+        """Which open nodes are this one, or finer."""
+        return np.asarray(((self._pack(levels) | self._guards) - self._packed) & self._guards == self._guards)
 
     def gains(self, levels: Levels) -> list[int]:
         """For each column, about how many more open nodes lie below once it goes up a level."""
@@ -49,20 +55,21 @@ class OpenNodes:
         raised = (slack + self._steps[:, None]) & self._guards == self._guards
         return [count - now for count in raised.sum(axis=1).tolist()]
 
-    def close(self, levels: Levels, penalty: float, most_loss: float) -> int:
-        """Close the node, and all whose bound passes `most_loss` once those below it bear `penalty`."""
-        packed = self._pack(levels)
-        if penalty:
-            below = np.flatnonzero(self._below(packed))
-            self._bound[below] = np.maximum(self._bound[below], self._base[below] + penalty)
-        kept = (self._bound <= most_loss) & (self._packed != packed)
-        closed = len(self) - np.count_nonzero(kept)
-        if closed:
-            self._packed, self._base, self._bound = self._packed[kept], self._base[kept], self._bound[kept]
+    def close(self, levels: Levels, below: Flags, penalty: float, most_loss: float) -> int:
+        """Close the node, and all whose bound passes `most_loss` once those `below` it bear `penalty`."""
+        if penalty == math.inf:
+            kept = ~below
+        else:
+            np.maximum(self._bound, self._base + penalty * below, out=self._bound)
+            kept = (self._bound <= most_loss) & (self._packed != self._pack(levels))
+        positions = kept.nonzero()[0]
+        if closed := len(kept) - len(positions):
+            self._packed, self._base, self._bound = (
+                self._packed[positions],
+                self._base[positions],
+                self._bound[positions],
+            )
         return closed
 
     def _pack(self, levels: Levels) -> int:
-        return sum(level << shift for level, (shift, _width) in zip(levels, self._fields, strict=True))
-
-    def _below(self, packed: int) -> Flags:
-        return np.asarray(((packed | self._guards) - self._packed) & self._guards == self._guards)
+        return sum(map(operator.mul, levels, self._units))

@@ -8,6 +8,7 @@ only chooses where to look, and cannot change the result.
 import math
 import time
 
+from workbench.arrays import Flags
 from workbench.cancellation import Cancellation
 from workbench.recoding.descent import descend
 from workbench.recoding.lattice import Levels, moved
@@ -40,8 +41,8 @@ class _Search:
     def run(self, deadline: float) -> Recoding:
         try:
             for levels in self._lattice.hints:
-                if self._lattice.is_cached(levels) and self._open.any_below(levels):
-                    self._look(levels)
+                if self._lattice.is_cached(levels) and (below := self._open.below(levels)).any():
+                    self._look(levels, below)
             while len(self._open) and time.monotonic() < deadline:
                 self._rule_out(self._open.most_promising())
         finally:
@@ -52,13 +53,14 @@ class _Search:
         lower_bound = min(self._best.loss, self._open.lower_bound())
         return Recoding(self._best.levels, optimal=not len(self._open), lower_bound=lower_bound)
 
-    def _look(self, levels: Levels) -> float:
+    def _look(self, levels: Levels, below: Flags | None = None) -> float:
         if levels not in self._penalties:
             self._cancel.check()
             score = self._problem.score(levels)
             self._penalties[levels] = score.penalty
             self._best.offer(levels, score.loss)
-            if closed := self._open.close(levels, score.penalty, self._best.loss + TIE):
+            below = self._open.below(levels) if below is None else below
+            if closed := self._open.close(levels, below, score.penalty, self._best.loss + TIE):
                 self._closed_by[levels] = closed
         return self._penalties[levels]
 

@@ -58,11 +58,12 @@ class Problem:
     def score(self, levels: Levels) -> Score:
         grouping = self.lattice.grouping(levels)
         verdict = judge_all(self.models, grouping.classes)
-        if verdict.doomed.sum() > self.most_rows:
+        most_rows = self.most_rows
+        if verdict.doomed.sum() > most_rows:
             return Score(math.inf, math.inf)
         # A doomed row says at least as much at a finer node, so it costs at least as much there.
         penalty = float((verdict.doomed * grouping.detail).sum()) / self.lattice.rows
-        suppressed = settle(self.models, grouping.classes, verdict.failing, self.most_rows)
+        suppressed = settle(self.models, grouping.classes, verdict.failing, most_rows)
         return Score(math.inf if suppressed is None else self.loss(levels, grouping, suppressed), penalty)
 
 

@@ -43,9 +43,24 @@ class _Model(QAbstractTableModel):
         self.contents = Contents()
 
     def replace(self, contents: Contents) -> None:
-        self.beginResetModel()
+        if contents.header != self.contents.header:
+            self.beginResetModel()
+            self.contents = contents
+            self.endResetModel()
+            return
+        # A reset would lay the columns out again, and paint every cell twice.
+        before, after = self.contents.rows, contents.rows
+        if after > before:
+            self.beginInsertRows(ROOT, before, after - 1)
+            self.contents = contents
+            self.endInsertRows()
+        elif after < before:
+            self.beginRemoveRows(ROOT, after, before - 1)
+            self.contents = contents
+            self.endRemoveRows()
         self.contents = contents
-        self.endResetModel()
+        if after:
+            self.dataChanged.emit(self.index(0, 0), self.index(after - 1, len(contents.header) - 1))
 
     def rowCount(self, parent: AnyIndex = ROOT) -> int:
         return 0 if parent.isValid() else self.contents.rows
@@ -75,9 +90,11 @@ class _CellPainter(QStyledItemDelegate):
         self._row = -1
         self._shade: QColor | None = None
         self._ink = QColor()
+        self._fitted: dict[tuple[str, int], str] = {}
 
     def begin_frame(self) -> None:
         self._row, self._ink = -1, text_colour()
+        self._fitted.clear()
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: AnyIndex) -> None:
         contents, row, area = self._model.contents, index.row(), option.rect
@@ -93,7 +110,10 @@ class _CellPainter(QStyledItemDelegate):
             painter.setPen(self._ink)
         area = area.adjusted(_PADDING, 0, -2, 0)
         text = contents.text(row, index.column())[:500].replace("\n", " ")
-        fitted = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, area.width())
+        width = area.width()
+        if (fitted := self._fitted.get((text, width))) is None:
+            fitted = option.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, width)
+            self._fitted[text, width] = fitted
         painter.drawText(area, _ONE_LINE, fitted)
 
 
@@ -133,10 +153,8 @@ class Grid(QTableView):
     def show_contents(self, contents: Contents) -> None:
         same_columns = contents.header == self.contents.header
         count = min(len(contents.header), _MEASURED_COLUMNS)
-        # Columns only widen while the header stays, so that they hold still under a moving slider.
-        least = [
-            self.columnWidth(column) if same_columns and column < count - 1 else 0 for column in range(count)
-        ]
+        self.selectionModel().clear()
+        self.scrollToTop()
         self._model.replace(contents)
         measure = self.fontMetrics().horizontalAdvance
         rows = range(0, contents.rows, contents.rows // _MEASURED_ROWS + 1)
@@ -145,7 +163,9 @@ class Grid(QTableView):
             if (position := column - len(contents.header) + len(contents.source)) >= 0:
                 texts.add(_longest(contents.source[position]))
             width = min(max(map(measure, texts)) + 3 * _PADDING, _WIDEST_COLUMN)
-            self.setColumnWidth(column, max(width, least[column]))
+            # Columns only widen while the header stays, so that they hold still under a moving slider.
+            if not same_columns or width > self.columnWidth(column):
+                self.setColumnWidth(column, width)
 
 
 def _longest(column: Column) -> str:
