@@ -23,8 +23,9 @@ from workbench.gui.main_window import MainWindow
 
 application, memory = start_application(), Path(sys.argv[1])
 window = MainWindow(memory)
+window.show()
 window.open(Path(sys.argv[2]))
-while window.workspace is None:
+while not (window.workspace and window.workspace.isVisible()):
     application.processEvents()
 window.workspace.thresholds.sliders["k"].box.setValue(4)
 while not list(memory.glob("recovery/*/work.toml")):

@@ -1,6 +1,6 @@
 """The one way to work in the background: one live job an owner, and the newest wins."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -14,6 +14,7 @@ from workbench.notices import Notice, Severity
 Result = TypeVar("Result")
 
 _POLL_MILLISECONDS = 3
+_FINISHED = object()
 
 
 @dataclass
@@ -35,7 +36,6 @@ class JobRunner(QObject):
         """A job that is replaced gets `grace` seconds to finish, so that a drag shows results on its way."""
         super().__init__(parent)
         self._grace = grace
-        self._pool = ThreadPoolExecutor(1, "workbench")
         self._running: tuple[_Job, Future[Any]] | None = None
         self._next: _Job | None = None
         self._timer = QTimer(self, interval=_POLL_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
@@ -65,6 +65,15 @@ class JobRunner(QObject):
             self._timer.start()
             self.busy_changed.emit(True)
 
+    def in_turns(self, steps: Iterator[None]) -> None:
+        """For work that must be on the window's thread: events are served at each `yield`."""
+
+        def advance(_nothing: None) -> None:
+            if next(steps, _FINISHED) is not _FINISHED:
+                self.in_turns(steps)
+
+        self.submit(lambda _cancel: None, advance)
+
     def cancel(self) -> None:
         self._next = None
         if self._running:
@@ -77,7 +86,7 @@ class JobRunner(QObject):
         finished, following = self._running, self._next
         self._running = self._next = None
         if following:
-            self._running = following, self._pool.submit(following.work, following.cancel)
+            self._running = following, _on_a_worker(following)
         else:
             self._timer.stop()
             self.busy_changed.emit(False)
@@ -95,6 +104,14 @@ class JobRunner(QObject):
             self.failed.emit(as_notice(error))
         elif job.wanted:
             job.done(future.result())
+
+
+def _on_a_worker(job: _Job) -> Future[Any]:
+    # A thread for each job, so that none outlives the widget that it worked for.
+    pool = ThreadPoolExecutor(1, "workbench")
+    future = pool.submit(job.work, job.cancel)
+    pool.shutdown(wait=False)
+    return future
 
 
 def as_notice(error: BaseException) -> Notice:

@@ -1,6 +1,7 @@
 """The window: which work is open, and what each command does with it."""
 
 import gc
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from workbench.gui.files.opening import Opener
 from workbench.gui.files.recent import RecentFiles
 from workbench.gui.files.recovery import Recovery, Slot
 from workbench.gui.help import show_about, show_terms
-from workbench.gui.jobs import cancel_jobs
+from workbench.gui.jobs import JobRunner, cancel_jobs
 from workbench.gui.release.workspace import ReleaseWorkspace
 from workbench.gui.theme import Tone, icon
 from workbench.gui.welcome import Welcome
@@ -43,6 +44,7 @@ class MainWindow(QMainWindow):
         self._opener, self._exporter = Opener(self, self.message), Exporter(self, self.message)
         self._recent, self._recovery = RecentFiles(memory), Recovery(memory, self)
         self._folder = next((path.parent for path in self._recent.paths()), Path.cwd())
+        self._turns = JobRunner(self)
         self._abandoned: Slot | None = None
 
         self._pages = QStackedWidget()
@@ -132,8 +134,8 @@ class MainWindow(QMainWindow):
             self.open(path)
 
     def _suggest_roles(self) -> None:
-        if self.workspace:
-            self.workspace.columns.suggest.trigger()
+        if workspace := self.workspace:
+            workspace.built.connect(lambda: workspace.columns.suggest.trigger())
 
     def _may_leave(self) -> bool:
         if self.workspace is None:
@@ -144,15 +146,13 @@ class MainWindow(QMainWindow):
     def _adopt(self, work: Work) -> None:
         if self.workspace:
             cancel_jobs(self.workspace)
+            self._turns.cancel()
             self.workspace.setEnabled(False)
         document = Document(work)
         self.workspace = workspace = ReleaseWorkspace(document)
-        # It appears with its first answer: no empty panels flash, and making and drawing it are two
-        # short pauses instead of one long one.
         self._pages.addWidget(workspace)
-        workspace.live.answered.connect(self._reveal)
-        workspace.live.slow.connect(self._reveal)
-        self.commands.set_workspace_menus([workspace.columns.menu, workspace.hierarchy.menu])
+        workspace.built.connect(self._await_first_answer)
+        self.commands.set_workspace_menus([])
         for signal in (document.changed, document.saved, workspace.live.outdated, workspace.live.answered):
             signal.connect(self._follow)
         document.changed.connect(self.message.dismiss)
@@ -162,11 +162,21 @@ class MainWindow(QMainWindow):
         self._remember()
         self._follow()
 
+    def _await_first_answer(self) -> None:
+        """The workspace appears with it, so that no empty panels flash."""
+        if workspace := self.workspace:
+            workspace.live.answered.connect(self._reveal)
+            workspace.live.slow.connect(self._reveal)
+            self.commands.set_workspace_menus([workspace.columns.menu, workspace.hierarchy.menu])
+
     def _reveal(self) -> None:
-        if self.workspace is None or self._pages.currentWidget() is self.workspace:
-            return
-        self._pages.setCurrentWidget(self.workspace)
-        self.workspace.columns.list.setFocus()
+        if self.workspace and self._pages.currentWidget() is not self.workspace:
+            self._turns.in_turns(self._bring_forward(self.workspace))
+
+    def _bring_forward(self, workspace: ReleaseWorkspace) -> Iterator[None]:
+        yield
+        self._pages.setCurrentWidget(workspace)
+        workspace.columns.list.setFocus()
         for earlier in self._pages.findChildren(ReleaseWorkspace):
             if earlier is not self.workspace:
                 earlier.deleteLater()

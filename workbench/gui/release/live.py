@@ -79,7 +79,7 @@ class LiveRelease(QObject):
         self.current: Answer | None = None
         self._document = document
         self._unknown: frozenset[str] = frozenset()
-        self._stamps: object = None
+        self._stamps = file_stamps(document.settings)
         self._jobs = JobRunner(self, _GRACE_SECONDS)
         self._jobs.failed.connect(self._failed)
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MILLISECONDS)

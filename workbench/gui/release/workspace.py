@@ -1,11 +1,14 @@
 """The Release workspace: its parts, and how each answer reaches them."""
 
-from PySide6.QtCore import Qt
+from collections.abc import Iterator
+
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QSplitter, QVBoxLayout, QWidget
 
 from workbench.gui import glossary
 from workbench.gui.document import Document
 from workbench.gui.hierarchy.card import HierarchyCard
+from workbench.gui.jobs import JobRunner
 from workbench.gui.release.class_sizes import ClassSizesCard
 from workbench.gui.release.columns import ColumnsCard
 from workbench.gui.release.live import Answer, LiveRelease
@@ -26,19 +29,28 @@ _GAP = 6
 
 
 class ReleaseWorkspace(QWidget):
+    # Its parts exist from now on. They are made a few at a time, since all at once would freeze the window.
+    built = Signal()
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.document = document
         document.setParent(self)
         self.live = LiveRelease(document, self)
+        JobRunner(self).in_turns(self._build(document))
+
+    def _build(self, document: Document) -> Iterator[None]:
         self.columns = ColumnsCard(document)
         self.hierarchy = HierarchyCard(document)
+        yield
         self.thresholds = Thresholds(document)
         self.verdict = NoticeBar(bold=True)
         self.notices = NoticeList(shown=2)
         self.class_sizes = ClassSizesCard()
+        yield
         self.uniqueness = UniquenessCard()
         self.noise = NoiseCard(document)
+        yield
         self.tabs = ResultTabs(document)
         self.veils = [Veil(part) for part in (self.class_sizes, self.uniqueness, self.tabs)]
         self._arrange()
@@ -61,6 +73,7 @@ class ReleaseWorkspace(QWidget):
         self._show_comparison(Answer(settings))
         self._show_searching()
         self.live.refresh()
+        self.built.emit()
 
     def _arrange(self) -> None:
         views = QWidget()
