@@ -35,6 +35,10 @@ class Tone(Enum):
         return QBrush(self.tint(0.3) if self is Tone.BEFORE else self.colour)
 
 
+def is_dark() -> bool:
+    return _base().lightness() < 128
+
+
 def text_colour() -> QColor:
     return QApplication.palette().color(QPalette.ColorGroup.Active, QPalette.ColorRole.Text)
 

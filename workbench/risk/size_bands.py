@@ -18,7 +18,7 @@ def band_starts(k: int, largest: int) -> list[int]:
         if len(ladder) <= _MOST_BANDS:
             break
     # Rows that stand alone always get a band of their own.
-    return sorted({1, 2, k, *(size for size in ladder if not k / 1.3 < size < k * 1.3)})
+    return sorted({1, 2, k, *(size for size in ladder if size > 3 and not k / 1.3 < size < k * 1.3)})
 
 
 def rows_by_band(sizes: Counts, starts: Sequence[int]) -> list[int]:

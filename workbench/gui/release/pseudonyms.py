@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 from workbench.gui.document import Document
 from workbench.gui.widgets.dialogs import FormDialog
 from workbench.gui.widgets.text import Label
+from workbench.hierarchy.levels import Flat
 from workbench.release.export import key_path
 from workbench.settings.columns import Action, Role
 from workbench.settings.study import PseudonymFiles
@@ -93,7 +94,9 @@ class PseudonymsDialog(FormDialog):
 
     def _apply(self) -> None:
         action = next(action for action, button in self.actions_offered.items() if button.isChecked())
-        settings = self._document.settings.with_columns(self._names, role=Role.IDENTIFIER, action=action)
+        settings = self._document.settings.with_columns(
+            self._names, role=Role.IDENTIFIER, action=action, hierarchy=Flat()
+        )
         files = PseudonymFiles(
             self.key.path() if action is Action.HASH else settings.pseudonyms.key,
             self.lookup.path() if self.keep_lookup.isChecked() else None,

@@ -3,11 +3,13 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QVBoxLayout
+from PySide6.QtGui import QPaintEvent
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QVBoxLayout, QWidget
 
 from workbench.gui import glossary
 from workbench.gui.document import Document
-from workbench.gui.widgets.card import Panel
+from workbench.gui.theme import Tone, is_dark
+from workbench.gui.widgets.card import paint_panel
 from workbench.gui.widgets.slider_box import SliderBox
 from workbench.gui.widgets.text import Label, tooltip
 from workbench.settings.study import Method
@@ -21,7 +23,7 @@ _SUPPRESSION_STOPS = (*(step / 2 for step in range(20)), *range(10, 30), *range(
 _METHOD_NAMES = {Method.OPTIMAL: _("Optimal"), Method.GREEDY: _("Greedy (anjana)")}
 
 
-class Thresholds(Panel):
+class Thresholds(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
@@ -58,6 +60,10 @@ class Thresholds(Panel):
 
         document.changed.connect(self._follow)
         self._follow()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        # On a dark palette, boxes have no visible outline and need a lighter ground.
+        paint_panel(self, Tone.QUIET.tint(0.2 if is_dark() else 0), Tone.QUIET.tint(0.3))
 
     def _edit(self, name: str, value: float | None) -> None:
         self._document.change(self._document.settings.with_privacy(**{name: value}), gesture=name)

@@ -44,7 +44,9 @@ class _BarPainter(QStyledItemDelegate):
         painter.drawText(area, Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignBottom, index.data())
         if index.column() == _BEFORE and (added := index.data(_SHARES + 1)):
             painter.setPen(Tone.QUIET.colour)
-            painter.drawText(area, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom, added)
+            # Where it does not fit, the bar's solid end and the tooltip still tell it.
+            if option.fontMetrics.horizontalAdvance(index.data() + added) < area.width():
+                painter.drawText(area, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom, added)
 
 
 class UniquenessCard(Card):
@@ -57,9 +59,12 @@ class UniquenessCard(Card):
         self.list.setRootIsDecorated(False)
         self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.list.setAccessibleName(_("Unique rows, for the columns that an attacker knows"))
-        self.list.setHeaderLabels([_("Attacker knows"), _("Unique before (+ added)"), _("After")])
+        self.list.setHeaderLabels([_("Attacker knows"), _("Unique before"), _("After")])
         self.list.headerItem().setToolTip(
             _NAME, tooltip(_("Tick what an attacker knows. Each line counts the ticked columns down to it."))
+        )
+        self.list.headerItem().setToolTip(
+            _BEFORE, tooltip(_("The share of rows that are unique, and how many this column adds."))
         )
         self.list.setFrameShape(QTreeWidget.Shape.NoFrame)
         self.list.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
@@ -68,7 +73,7 @@ class UniquenessCard(Card):
         header.setStretchLastSection(False)
         header.setSectionsMovable(False)
         header.setSectionResizeMode(_NAME, QHeaderView.ResizeMode.Stretch)
-        header.resizeSection(_BEFORE, max(measure("> 99.9 %  +100,000") + 8, header.sectionSizeHint(_BEFORE)))
+        header.resizeSection(_BEFORE, max(measure("99.9 %  +10,000") + 12, header.sectionSizeHint(_BEFORE)))
         header.resizeSection(_AFTER, measure("99.9 %") + 10)
         for column in (_BEFORE, _AFTER):
             self.list.setItemDelegateForColumn(column, _BarPainter(self.list))

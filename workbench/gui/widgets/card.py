@@ -16,11 +16,6 @@ def paint_panel(widget: QWidget, fill: QColor, edge: QColor) -> None:
         painter.drawRoundedRect(QRectF(widget.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
 
 
-class Panel(QWidget):
-    def paintEvent(self, event: QPaintEvent) -> None:
-        paint_panel(self, Tone.QUIET.tint(0), Tone.QUIET.tint(0.3))
-
-
 class Pages(QWidget):
     """Some content or, in its place, what to do to get it."""
 
@@ -45,7 +40,7 @@ class Pages(QWidget):
         return False
 
 
-class Card(Panel):
+class Card(QWidget):
     def __init__(self, title: str, explanation: str) -> None:
         super().__init__()
         self.setAccessibleName(title)
@@ -63,6 +58,9 @@ class Card(Panel):
         layout.setSpacing(4)
         layout.addLayout(self.header)
         layout.addWidget(self.pages, 1)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        paint_panel(self, Tone.QUIET.tint(0), Tone.QUIET.tint(0.3))
 
 
 class Veil(QWidget):
