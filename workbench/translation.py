@@ -43,11 +43,16 @@ def percent(share: float, decimals: int = 1) -> str:
     return _("{figure}\u00a0%").format(figure=number(value, decimals))
 
 
+def one_line(text: str) -> str:
+    """With a space for each line break or other character that does not print."""
+    return "".join(c if c.isprintable() else " " for c in text)
+
+
 def quoted(text: str) -> str:
     """A user's text inside a message: on one line, short, and with no control characters."""
     if len(text) > _LONGEST_QUOTE:
         text = text[: _LONGEST_QUOTE - 1] + "…"
-    return _('"{text}"').format(text="".join(c if c.isprintable() else " " for c in text))
+    return _('"{text}"').format(text=one_line(text))
 
 
 def listing(items: Iterable[str], most: int = 6) -> str:

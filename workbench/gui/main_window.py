@@ -227,8 +227,9 @@ class MainWindow(QMainWindow):
         self._list_recent()
 
     def _list_recent(self) -> None:
-        self.commands.set_recent(self._recent.paths(), self.open)
-        self.welcome.set_recent(self._recent.paths(), self.open)
+        paths = self._recent.paths()
+        self.commands.set_recent(paths, self.open)
+        self.welcome.set_recent(paths, self.open)
 
     def _offer_reload(self) -> None:
         if self.workspace and self.workspace.document.data_replaced and not self.message.isVisible():

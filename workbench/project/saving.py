@@ -24,7 +24,7 @@ from workbench.settings.snapshot import Snapshot
 from workbench.settings.study import Settings
 from workbench.tables.table import Table
 from workbench.tables.tidying import tidy_name
-from workbench.translation import _
+from workbench.translation import _, one_line
 
 # A default that the user wrote out may stay.
 _DEFAULTS: dict[str, object] = {"action": "drop", "merge_spellings": True, "missing": []}
@@ -90,7 +90,7 @@ def _revised(
         apply(document)
         for name, comment in comments.items():
             if isinstance(heading := document["columns"].get(name), TomlTable):
-                heading.comment("".join(c if c.isprintable() else " " for c in comment))
+                heading.comment(one_line(comment))
         text = tomlkit.dumps(document)
         if tomllib.loads(text) == tomllib.loads(expected):
             return text

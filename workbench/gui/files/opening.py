@@ -159,13 +159,11 @@ class Opener(QObject):
         except InputError as error:
             self._message.show_notice(error.notice())
             return
-
-        def done(notices: list[Notice]) -> None:
-            if project:
-                self.open_project(project, project, partial(self.imported.emit, notices) if notices else None)
-
         if project:
-            self._start(source, partial(import_arx, source, project), done)
+            self._start(source, partial(import_arx, source, project), partial(self._open_imported, project))
+
+    def _open_imported(self, project: Path, notices: list[Notice]) -> None:
+        self.open_project(project, project, partial(self.imported.emit, notices) if notices else None)
 
 
 def _load(path: Path, cancel: Cancellation) -> _Loaded:

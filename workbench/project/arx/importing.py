@@ -18,7 +18,7 @@ from workbench.settings.study import Settings
 from workbench.tables.options import ReadOptions
 from workbench.tables.reading import read_table
 from workbench.tables.table import Table
-from workbench.translation import _, listing, quoted
+from workbench.translation import _, listing, one_line, quoted
 
 
 def is_arx_project(path: Path) -> bool:
@@ -91,7 +91,7 @@ def _save(settings: Settings, project: Path, table: Table, source: Path, notices
     for notice in notices:
         warns = notice.severity is not Severity.INFO
         lines.append(_("Warning: {text}").format(text=notice.text) if warns else notice.text)
-    heading = "".join(f"# {''.join(c if c.isprintable() else ' ' for c in line)}\n" for line in lines)
+    heading = "".join(f"# {one_line(line)}\n" for line in lines)
     # Saving keeps the comments of the file that a project came from.
     with tempfile.TemporaryDirectory() as folder:
         template = Path(folder, "heading.toml")
