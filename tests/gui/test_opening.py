@@ -300,3 +300,13 @@ def test_replaced_data_is_read_again_and_a_renamed_column_keeps_its_settings(cli
     clinic.click(rename)
     assert clinic.settings.column("Age (years)") == age
     assert "warning" not in clinic.verdict
+
+
+def test_undoing_a_new_reading_brings_back_the_question_about_replaced_data(clinic, tmp_path):
+    write_file(tmp_path / "data.csv", CLINIC + "Kim,35,F,flu,A,n11\n")
+    clinic.trigger(clinic.window.commands.reread)
+    clinic.click(clinic.dialog().confirm)
+    assert not clinic.space.document.data_replaced
+    clinic.trigger(clinic.window.commands.undo)
+    assert clinic.space.document.table.rows == 10
+    assert clinic.space.document.data_replaced

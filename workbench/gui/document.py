@@ -48,7 +48,6 @@ class Document(QObject):
         self.table = work.anonymizer.table
         self._saved, self._undo, self._redo = work.saved, work.undo, work.redo
         self._stamp = work.stamp or (file_stamp(work.project) if work.project else None)
-        self._data_stamp = file_stamp(work.settings.data) if work.settings.data else None
         self._gesture: tuple[str | None, float] = None, 0.0
 
     @property
@@ -87,10 +86,7 @@ class Document(QObject):
 
     @property
     def data_replaced(self) -> bool:
-        return self.settings.data is not None and file_stamp(self.settings.data) not in (
-            None,
-            self._data_stamp,
-        )
+        return self.anonymizer.data_replaced
 
     def change(self, settings: Settings, gesture: str | None = None) -> None:
         """Changes of one `gesture` in quick succession, such as a drag, are undone together."""

@@ -32,9 +32,16 @@ class Anonymizer:
 
     def __init__(self, table: Table) -> None:
         self.table = table
+        self._stamp = file_stamp(table.origin.path) if table.origin.path else None
         self._latest: dict[Hashable, tuple[object, Any]] = {}
         self._making: dict[Hashable, threading.Lock] = {}
         self._searching = threading.Lock()
+
+    @property
+    def data_replaced(self) -> bool:
+        """Whether the table's file has been written since it was read."""
+        path = self.table.origin.path
+        return path is not None and file_stamp(path) not in (None, self._stamp)
 
     def column(self, settings: Settings, name: str) -> TypedColumn:
         reading = settings.column(name).reading
