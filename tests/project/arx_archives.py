@@ -1,5 +1,6 @@
 """Small ARX projects, as ARX saves them."""
 
+import struct
 import zipfile
 from xml.sax.saxutils import escape
 
@@ -27,6 +28,19 @@ SENSITIVE = {"type": "SENSITIVE_ATTRIBUTE"}
 
 def tags(entries):
     return "".join(f"<{tag}>{escape(text)}</{tag}>" for tag, text in entries)
+
+
+def row_set(rows, length=4, size=None, words=None, first=True):
+    """A RowSet as Java serialises it. Only the first in a stream describes its classes."""
+    bits, words = sum(1 << row for row in rows), -(-length // 64) if words is None else words
+    start, array = b"sq\0~\0\x21", b"uq\0~\0\x24"
+    if first:
+        start = b"sr\0\x1borg.deidentifier.arx.RowSet" + struct.pack(">qBH", 1492499772279795327, 2, 3)
+        start += b"I\0\x06lengthI\0\x04size[\0\x05arrayt\0\x02[Jxp"
+        array = b"ur\0\x02[J" + struct.pack(">qBH", 8655923659555304851, 2, 0) + b"xp"
+    counts = struct.pack(">ii", length, len(rows) if size is None else size)
+    longs = b"".join(struct.pack(">Q", bits >> 64 * word & 2**64 - 1) for word in range(words))
+    return start + counts + array + struct.pack(">i", words) + longs
 
 
 def make_deid(folder, criteria=("2-anonymity",), changes=None, members=None, config="", limit="0.07"):

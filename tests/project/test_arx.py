@@ -70,12 +70,13 @@ def test_no_name_in_the_archive_becomes_a_path(tmp_path):
     assert names == {f"inner/{name}" for name in ("old.deid", "study.toml", "study-data.csv", "study-up.csv")}
 
 
-def test_java_objects_are_never_opened(tmp_path, monkeypatch):
-    source, opened = make_deid(tmp_path, members={"input/config.dat": b"\xac\xed"}), []
+def test_of_the_java_objects_only_the_subsets_member_is_opened(tmp_path, monkeypatch):
+    members = dict.fromkeys(("project.dat", "input/config.dat", "output/config.dat"), b"\xac\xed")
+    source, opened = make_deid(tmp_path, members=members), []
     plain = zipfile.ZipFile.open
     monkeypatch.setattr(zipfile.ZipFile, "open", lambda file, e: opened.append(e.filename) or plain(file, e))
     import_arx(source, tmp_path / "study.toml")
-    assert {name.rpartition(".")[2] for name in opened} == {"xml", "csv"}
+    assert [name for name in opened if not name.endswith((".xml", ".csv"))] == ["input/config.dat"]
 
 
 def assert_refused(source, said):
@@ -132,6 +133,6 @@ def test_a_cancelled_import_leaves_nothing(tmp_path):
 def test_a_real_project_gives_an_optimal_release(cli, shared, tmp_path):
     result = cli("init", shared / "data" / "adult" / "arx-project.deid", "-o", tmp_path / "a.toml", "--json")
     assert [column["role"] for column in result.json["columns"]] == ["quasi"] * 9
-    assert "research subset" in result.err
+    assert "5,692 of 30,162 rows" in result.err
     summary = cli("anonymize", tmp_path / "a.toml", "-o", tmp_path / "out.csv", "--json").json
-    assert (summary["rows_in"], summary["k"], summary["optimal"]) == (30_162, 5, True)
+    assert (summary["rows_in"], summary["k"], summary["optimal"]) == (5_692, 5, True)

@@ -116,7 +116,9 @@ def test_missing_sensitive_values_are_a_warning(tmp_path):
 @pytest.mark.parametrize(
     ("criterion", "privacy"), [("(0.0,0.5)-presence", {"max_presence": 0.5}), ("(2)-map", {"k_map": 2})]
 )
-def test_the_whole_input_is_the_population_and_the_subset_is_the_users_to_make(tmp_path, criterion, privacy):
+def test_the_whole_input_is_the_population_and_a_lost_subset_is_the_users_to_make(
+    tmp_path, criterion, privacy
+):
     settings, warnings, _all = imported(tmp_path, criteria=[criterion], limit="0.0")
     assert settings.privacy == Privacy(k=1, **privacy)
     assert "research subset" in warnings

@@ -59,9 +59,10 @@ def load_project(path: Path) -> Settings:
         seen, report = _snapshot(top.section("seen")), _report(top.section("report"))
         prediction = _prediction(top.section("evaluate"))
 
-    with data.reading(("path", *vars(ReadOptions()), "person", "population")):
+    with data.reading(("path", *vars(ReadOptions()), "person", "population", "not_imported")):
         source, population = (_file(data, key, folder) for key in ("path", "population"))
         person = _column_name(data, "person")
+        not_imported = tuple(data.items("not_imported", (str,), _("a list of text")))
         options = ReadOptions(
             data.get("separator", str),
             data.get("encoding", str),
@@ -95,6 +96,7 @@ def load_project(path: Path) -> Settings:
             report,
             statistics,
             prediction,
+            not_imported,
         )
 
 

@@ -126,7 +126,8 @@ def _apply(
     document["format"] = FORMAT
     source, population = (path and path_to(folder, path) for path in (settings.data, settings.population))
     people = {"person": settings.person, "population": population}
-    _update(document, "data", {"path": source, **vars(settings.read_options), **people})
+    lost = {"not_imported": list(settings.not_imported) or None}
+    _update(document, "data", {"path": source, **vars(settings.read_options), **people, **lost})
     columns = document.setdefault("columns", tomlkit.table(is_super_table=True))
     # A name keeps the spelling that it has in the file, or the column would be there twice.
     written = {tidy_name(name): name for name in columns}

@@ -63,6 +63,8 @@ class Settings:
     report: ReportDetails = field(default_factory=ReportDetails)
     statistics: Statistics = field(default_factory=Statistics)
     prediction: Prediction = field(default_factory=Prediction)
+    # The protections of an ARX project that its import lost, in English.
+    not_imported: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         check_positive("time_limit", self.time_limit)

@@ -44,11 +44,14 @@ class Archive:
         except (*_DAMAGE, OSError):
             raise self.damaged(_("{member} cannot be unpacked").format(member=quoted(member))) from None
 
-    def text(self, member: str, most: int = _MOST_TEXT_BYTES) -> str:
+    def content(self, member: str, most: int = _MOST_TEXT_BYTES) -> bytes:
         if self._entry(member).file_size > most:
             message = _("{member} is larger than {size} MB")
             raise self.damaged(message.format(member=quoted(member), size=most >> 20))
-        content = b"".join(self.blocks(member))
+        return b"".join(self.blocks(member))
+
+    def text(self, member: str, most: int = _MOST_TEXT_BYTES) -> str:
+        content = self.content(member, most)
         try:
             return content.decode("utf-8-sig")
         except UnicodeDecodeError:

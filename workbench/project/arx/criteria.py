@@ -19,6 +19,8 @@ _ATTRIBUTE = " for attribute '"
 
 @dataclass(frozen=True)
 class Criterion:
+    # As ARX wrote it.
+    text: str
     # As keywords of `Privacy`, or with a column of `Protection`. Empty for a model that has no match here.
     thresholds: dict[str, Any]
     column: str | None
@@ -26,6 +28,8 @@ class Criterion:
     cited: str
     # What changed on the way.
     caution: str | None = None
+    # Whether a release that meets the thresholds may still not meet ARX's model.
+    weakened: bool = False
 
 
 def _disclosure(delta: str) -> dict[str, Any]:
@@ -47,6 +51,7 @@ class _Sentence:
     pattern: str
     thresholds: Callable[..., dict[str, Any]]
     caution: str | None = None
+    weakened: bool = False
 
 
 _OF_THE_TABLE = (
@@ -70,6 +75,7 @@ _OF_A_COLUMN = (
         rf"grassberger-entropy-({FIGURE})-diversity",
         _entropy,
         _("Changed: {model} now uses Shannon's entropy. A release may not meet Grassberger's."),
+        weakened=True,
     ),
     _Sentence(
         rf"recursive-\(({FIGURE}), ?({_WHOLE})\)-diversity",
@@ -106,8 +112,8 @@ def read_criterion(text: str) -> Criterion:
             thresholds = sentence.thresholds(*match.groups())
             figures = {key: number(v, 4) for key, v in thresholds.items() if isinstance(v, int | float)}
             caution = sentence.caution and sentence.caution.format(model=cited, **figures)
-            return Criterion(thresholds, column, cited, caution)
-    return Criterion({}, column, cited)
+            return Criterion(text, thresholds, column, cited, caution, sentence.weakened)
+    return Criterion(text, {}, column, cited)
 
 
 def read_figure(text: str) -> float:

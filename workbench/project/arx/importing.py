@@ -1,6 +1,6 @@
 """From an ARX project to one of ours, with a list of what was left behind."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,12 +14,13 @@ from workbench.project.arx.hierarchies import carry_hierarchy, is_exact
 from workbench.project.arx.models import with_models
 from workbench.project.arx.new_files import NewFiles, new_files
 from workbench.project.arx.steering import with_steering
+from workbench.project.arx.subset import Subset, chosen_records, read_subset
 from workbench.project.saving import save_project
 from workbench.settings.study import Settings
 from workbench.tables.options import ReadOptions
 from workbench.tables.reading import read_table
 from workbench.tables.table import Table
-from workbench.translation import _, listing, one_line, quoted
+from workbench.translation import _, listing, number, one_line, quoted
 
 _DATA = "data/input.csv"
 
@@ -33,16 +34,17 @@ def import_arx(source: Path, project: Path, cancel: Cancellation = NEVER) -> lis
     check_target(project, [source])
     with open_archive(source, cancel) as archive, new_files(project) as files:
         attributes = read_attributes(archive)
-        settings, table = _carry_data(archive, files, cancel)
+        settings, table, subset = _carry_data(archive, files, cancel)
         settings, of_columns = _carry_columns(settings, table, archive, attributes, files, cancel)
         config = archive.xml("input/config.xml")
         exact = [n for n, c in settings.columns.items() if is_exact(c.hierarchy, table.column(n), c.reading)]
-        settings, of_models = with_models(settings, table, archive, config, exact)
+        settings, of_models = with_models(settings, table, archive, config, exact, subset)
         settings, of_steering = with_steering(settings, attributes, config, exact)
         if settings.privacy.needs_population:
             # ARX's population is its whole input, of which it releases a subset.
             settings = replace(settings, population=files.write("population", archive.blocks(_DATA)))
-        notices = sorted([*of_models, *of_columns, *of_steering], key=lambda notice: -notice.severity)
+        notices = [*_of_subset(subset), *of_models, *of_columns, *of_steering]
+        notices.sort(key=lambda notice: -notice.severity)
         cancel.check()
         _save(settings, project, table, source, notices)
     message = _("The original data is now also in {path}. Protect it as you do the ARX project.")
@@ -50,16 +52,27 @@ def import_arx(source: Path, project: Path, cancel: Cancellation = NEVER) -> lis
     return [*notices, *table.notices, Notice(message.format(path=copies))]
 
 
-def _carry_data(archive: Archive, files: NewFiles, cancel: Cancellation) -> tuple[Settings, Table]:
+def _carry_data(archive: Archive, files: NewFiles, cancel: Cancellation) -> tuple[Settings, Table, Subset]:
     separator = archive.xml("project.xml").findtext("separator") or None
     path = files.write("data", archive.blocks(_DATA))
     try:
         options = ReadOptions(separator, header_line=1)
-        return Settings(path, options), read_table(path, options, cancel)
+        table = read_table(path, options, cancel)
+        subset = read_subset(archive, path, table.origin.separator, cancel)
+        if subset.is_partial:
+            files.rewrite(path, chosen_records(subset, path, table.origin.separator, cancel))
+            table = read_table(path, options, cancel)
+        return Settings(path, options), table, subset
     except InputError as error:
         message = _("The data in {file} cannot be read. {problem}")
         problem = str(error).replace(path.name, _DATA)
         raise InputError(message.format(file=archive.name, problem=problem)) from None
+
+
+def _of_subset(subset: Subset) -> Iterator[Notice]:
+    if subset.is_partial:
+        message = _("The data holds only ARX's research subset: {kept} of {rows} rows.")
+        yield Notice(message.format(kept=number(subset.chosen.count(1)), rows=number(len(subset.chosen))))
 
 
 def _carry_columns(

@@ -12,6 +12,7 @@ from workbench.notices import Notice, Severity
 from workbench.privacy.distance import Distance
 from workbench.project.arx.archive import Archive
 from workbench.project.arx.criteria import FIGURE, Criterion, read_criterion, read_figure
+from workbench.project.arx.subset import Subset
 from workbench.settings.columns import Role
 from workbench.settings.privacy import Privacy
 from workbench.settings.protection import DiversityKind, Protection
@@ -22,25 +23,35 @@ from workbench.tables.table import Table
 from workbench.translation import _, quoted
 
 _SUBSET = "Inclusion"
+# Saved in the project, so it is never translated.
+_LOST_SUBSET = "research subset"
 # The keys that make one model.
 _FAMILIES = (("l", "l_kind", "c"), ("t", "t_distance"), ("beta", "beta_kind"), ("delta_disclosure",))
 
 
 def with_models(
-    settings: Settings, table: Table, archive: Archive, config: Element, exact_trees: Collection[str]
+    settings: Settings,
+    table: Table,
+    archive: Archive,
+    config: Element,
+    exact_trees: Collection[str],
+    subset: Subset,
 ) -> tuple[Settings, list[Notice]]:
     """`exact_trees` names the columns whose hierarchy has here the very levels that it had in ARX."""
     written = dict.fromkeys((entry.text or "").strip() for entry in config.iter("criterion"))
     criteria = [read_criterion(text) for text in written if text != _SUBSET]
     privacy = Privacy(k=1, max_suppression_percent=_suppression_percent(config, archive))
     settings, warnings, whole = replace(settings, privacy=privacy), [], bool(criteria)
+    lost = []
     for criterion in criteria:
         if carried := _carried(settings, criterion := _with_distance(settings, criterion, exact_trees)):
             settings = carried
             warnings += [criterion.caution] if criterion.caution else []
+            lost += [criterion.text] if criterion.weakened else []
         else:
             message = _("Not carried over: the privacy model {model}. A release made here may not meet it.")
             warnings.append(message.format(model=criterion.cited))
+            lost.append(criterion.text)
             whole = False
     warnings += _missing_values(settings, table)
     if not any("k" in criterion.thresholds for criterion in criteria):
@@ -48,8 +59,10 @@ def with_models(
         if not whole:
             message = _("Changed: the ARX project has no k-anonymity, so k = {k} was added.")
             warnings.append(message.format(k=settings.privacy.k))
-    if _SUBSET in written or settings.privacy.needs_population:
+    if subset.unreadable or (not subset.chosen and (_SUBSET in written or settings.privacy.needs_population)):
         warnings.append(_lost_subset(settings))
+        lost.append(_LOST_SUBSET)
+    settings = replace(settings, not_imported=tuple(lost))
     return _with_shared_models(settings), [Notice(text, Severity.WARNING) for text in warnings]
 
 

@@ -24,6 +24,13 @@ class NewFiles:
         self.paths.append(path)
         return path
 
+    def rewrite(self, path: Path, blocks: Iterable[bytes]) -> None:
+        """Replace one of these files. `blocks` may be read from it, so it goes only once they are written."""
+        with replacing_together() as batch:
+            with batch.draft(path, kind=Kind.COPY).open("wb") as file:
+                file.writelines(blocks)
+            path.unlink()
+
     def _free_name(self, label: str) -> Path:
         parts = (re.sub(r"\W+", "-", part).strip("-")[:_LONGEST_PART] for part in (self._project.stem, label))
         stem = "-".join(filter(None, parts)) or "arx"
