@@ -10,13 +10,12 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from workbench.errors import InputError
+from workbench.errors import InputError, choose
 from workbench.notices import Notice, warnings_among
 from workbench.project.loading import load_project, options_for, read_data
 from workbench.project.overrides import overridden
 from workbench.release.anonymizer import Anonymizer
 from workbench.release.export import export, released_table
-from workbench.release.left_behind import export_is_stopped, left_behind_notices
 from workbench.release.outcome import Outcome
 from workbench.report.writing import (
     check_report_path,
@@ -29,7 +28,7 @@ from workbench.risk.inputs import audit_settings
 from workbench.risk.presets import chosen_thresholds
 from workbench.risk.subject import Subject
 from workbench.settings.report import Edition, ReportDetails, review_date_from
-from workbench.settings.study import Settings, choose
+from workbench.settings.study import Settings
 from workbench.tables import reading
 from workbench.tables import table as tables
 from workbench.tables.frames import from_frame, to_frame
@@ -96,14 +95,17 @@ class Release:
         return self._outcome.summary()
 
     def to_frame(self) -> pd.DataFrame:
-        """The released rows as text; a missing value is the empty string."""
-        for notice in left_behind_notices(self._outcome, direct_only=True):
+        """The released rows as text; a missing value is the empty string. A leak raises an error."""
+        notices = warnings_among(self._outcome.notices)
+        frame = to_frame(released_table(self._outcome, self._project, notices.append))
+        for notice in (*_accepted(self._outcome), *notices):
             _warn(notice)
-        return to_frame(released_table(self._outcome, self._project, _warn))
+        return frame
 
     def export(self, path: FilePath, *, report: FilePath | None = None, edition: str = "internal") -> None:
         """Write the format that the suffix names. The file appears once the independent check has passed.
 
+        A leak that is neither repaired nor accepted raises an error, and nothing is written.
         `report` is a .pdf or .html file to write after it, with the details of the project's [report].
         """
         outcome, project, release = self._outcome, self._project, Path(path)
@@ -111,11 +113,8 @@ class Release:
         if report is not None:
             protected = release_files(outcome.settings, project, release, outcome.source.origin.path)
             check_report_path(Path(report), protected)
-        if not export_is_stopped(outcome):
-            for notice in left_behind_notices(outcome):
-                _warn(notice)
         exported = export(outcome, release, project)
-        notices = warnings_among(exported.notices)
+        notices = [*_accepted(outcome), *warnings_among([*outcome.notices, *exported.notices])]
         if report is not None:
             notices += write_release_report(outcome, exported, release, Path(report), chosen, project=project)
         for notice in notices:
@@ -173,6 +172,7 @@ def audit(
     quasi: Iterable[str],
     sensitive: Iterable[str] = (),
     identifiers: Iterable[str] = (),
+    pseudonyms: Iterable[str] = (),
     k: int | None = None,
     preset: str | None = None,
     person: str | None = None,
@@ -185,6 +185,7 @@ def audit(
     hierarchies: Mapping[str, FilePath] | None = None,
     types: Mapping[str, str] | None = None,
     missing: Mapping[str, Iterable[object]] | None = None,
+    not_missing: Mapping[str, Iterable[object]] | None = None,
     know: Mapping[str, object] | None = None,
     rule_out: Mapping[str, Iterable[object]] | None = None,
     isolation: tuple[float, int] | None = None,
@@ -194,6 +195,7 @@ def audit(
         quasi=quasi,
         sensitive=sensitive,
         identifiers=identifiers,
+        pseudonyms=pseudonyms,
         person=person,
         weight=weight,
         household=household,
@@ -201,6 +203,7 @@ def audit(
         hierarchies={name: Path(path) for name, path in (hierarchies or {}).items()},
         types=types or {},
         missing=missing or {},
+        not_missing=not_missing or {},
         known=know or {},
         ruled_out=rule_out or {},
         isolation=isolation,
@@ -212,6 +215,10 @@ def audit(
     return Audit(
         auditing.audit(Subject(_as_table(table), settings, outside_table, population_table, earlier_table))
     )
+
+
+def _accepted(outcome: Outcome) -> list[Notice]:
+    return [leak.notice() for leak in outcome.leaks]
 
 
 def _warn(notice: Notice) -> None:

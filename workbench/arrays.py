@@ -110,3 +110,10 @@ def sums(groups: Codes, count: int, weights: Floats | Counts | None) -> NDArray[
 def narrow(codes: Codes, count: int) -> Codes:
     """`codes`, all below `count`, in the smallest signed type that holds them."""
     return codes.astype(np.min_scalar_type(-max(count, 1)), copy=False)
+
+
+def spread(size: int, most: int) -> Codes:
+    """At most `most` positions below `size`. Not evenly spaced, which would fall in step with a pattern."""
+    if size <= most:
+        return np.arange(size)
+    return np.sort(np.random.default_rng(0).choice(size, most, replace=False))

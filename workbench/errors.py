@@ -4,10 +4,14 @@ import difflib
 import errno
 import traceback
 from collections.abc import Iterable
+from enum import StrEnum
 from pathlib import Path
+from typing import Any, TypeVar
 
 from workbench.notices import Fix, Notice, Severity
 from workbench.translation import _, listing, quoted
+
+Choice = TypeVar("Choice", bound=StrEnum)
 
 
 class WorkbenchError(Exception):
@@ -20,6 +24,10 @@ class WorkbenchError(Exception):
 
     def notice(self) -> Notice:
         return self._notice
+
+    def figures(self) -> dict[str, Any]:
+        """The keys that a command prints beside `error`."""
+        return {}
 
 
 class InputError(WorkbenchError):
@@ -37,6 +45,19 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     if nearest:
         return _("Did you mean {name}?").format(name=quoted(by_folded[nearest[0]]))
     return _("Choose from {names}.").format(names=listing(map(quoted, by_folded.values()), most=12))
+
+
+def choose(options: type[Choice], name: str, value: object) -> Choice:
+    for option in options:
+        if option == value:
+            return option
+    problem = _("{name} cannot be {value}.").format(name=name, value=quoted(str(value)))
+    raise InputError(f"{problem} {suggestion(str(value), options)}")
+
+
+def wrong_kind(key: str, value: object, expected: str) -> InputError:
+    message = _("{key} must be {expected}, not {value}.")
+    return InputError(message.format(key=key, expected=expected, value=quoted(str(value))))
 
 
 def reason(error: OSError) -> str:

@@ -30,14 +30,16 @@ class Notice:
     fixes: tuple[Fix, ...] = ()
     # What to write in a project file to mend it. The window has controls instead, and leaves it out.
     in_project: str = ""
-    # It stays in view where the window folds other notices away.
-    pinned: bool = False
 
     @property
     def full_text(self) -> str:
         if not self.in_project:
             return self.text
         return _("{text} In a project: {keys}").format(text=self.text, keys=self.in_project)
+
+
+class InputDoubt(Notice):
+    """A reader's warning that the table may not be what it seems. A release has its leak check instead."""
 
 
 def warnings_among(notices: Iterable[Notice]) -> list[Notice]:

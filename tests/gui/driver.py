@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QLi
 
 from workbench.gui.hierarchy.tree_model import USED
 from workbench.gui.jobs import jobs_running
+from workbench.gui.release.review import review_lines
 from workbench.gui.widgets.column_list import NAME
 from workbench.settings.columns import Role
 
@@ -38,7 +39,7 @@ class Driver:
 
     @property
     def notices(self):
-        return " ".join(notice.text for notice in self.space.notices.notices)
+        return " ".join(notice.text for notice in review_lines(self.space.mender.answer))
 
     @property
     def can_export(self):

@@ -13,14 +13,15 @@ from tests.support import CLINIC, clinic_project, snapshot, write_file
 from workbench.errors import InputError
 from workbench.hierarchy.intervals import Intervals
 from workbench.hierarchy.listed import HierarchyFile
-from workbench.hierarchy.tails import Tails
 from workbench.privacy.distance import Distance
 from workbench.project.loading import load_project
 from workbench.project.saving import save_project
-from workbench.settings.columns import Aggregate, ColumnSettings, LevelLimits, Role
+from workbench.settings.columns import ColumnSettings, LevelLimits, Role
 from workbench.settings.privacy import Privacy
 from workbench.settings.protection import DiversityKind, LikenessKind, Protection
 from workbench.settings.study import Method, Settings
+from workbench.transforms.class_average import Aggregate
+from workbench.transforms.top_bottom_coding import Tails
 
 
 @pytest.fixture

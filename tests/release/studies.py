@@ -6,11 +6,12 @@ from tests.support import write_file, write_project
 from workbench.errors import WorkbenchError
 from workbench.project.loading import load_project, read_data
 from workbench.release.anonymizer import Anonymizer
-from workbench.settings.columns import Action, ColumnSettings, Role
+from workbench.settings.columns import ColumnSettings, Role
 from workbench.settings.study import PseudonymFiles, Settings
 from workbench.tables.detection import Reading
 from workbench.tables.table import Origin, text_array
 from workbench.tables.tidying import assemble
+from workbench.transforms.pseudonyms import Action, Pseudonyms
 
 # Format 1, which every later version must read.
 FROZEN_KEY = "workbench-key 1\n000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f\n630dcd29\n"
@@ -26,7 +27,7 @@ def outcome_of(columns, settings=None, *, key=None, lookup=None, **privacy):
 
 
 def pseudonymised(action, **reading):
-    return ColumnSettings(Role.IDENTIFIER, Reading(**reading), action=Action(action))
+    return ColumnSettings(Role.IDENTIFIER, Reading(**reading), transforms=(Pseudonyms(Action(action)),))
 
 
 def cells(table):

@@ -11,7 +11,6 @@ import pytest
 import workbench
 from tests.support import read_rows, write_file, write_project
 from workbench.errors import UnmetError
-from workbench.hierarchy.tails import Tails
 from workbench.privacy.alpha import AlphaShare
 from workbench.privacy.average_risk import AverageRisk
 from workbench.privacy.closeness import Closeness
@@ -27,10 +26,12 @@ from workbench.release.anonymizer import Anonymizer
 from workbench.release.export import export
 from workbench.release.outcome import Outcome
 from workbench.release.prepared import Prepared
-from workbench.settings.columns import Aggregate, LevelLimits
+from workbench.settings.columns import LevelLimits
 from workbench.settings.privacy import Privacy
 from workbench.settings.protection import Protection
 from workbench.settings.study import Method
+from workbench.transforms.class_average import Aggregate
+from workbench.transforms.top_bottom_coding import Tails
 
 AGE = {"role": "quasi", "hierarchy": {"intervals": [10]}}
 BASES = Privacy, Protection

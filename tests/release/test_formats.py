@@ -20,15 +20,16 @@ from tests.support import clinic_project, snapshot, write_file
 from workbench.cancellation import Cancellation, Cancelled
 from workbench.errors import InputError, UnmetError
 from workbench.hierarchy.intervals import Intervals
-from workbench.hierarchy.tails import Tails
 from workbench.release.export import EXPORT_FORMATS, export, released_table
 from workbench.release.independent import read_back_sheet
-from workbench.settings.columns import Aggregate, ColumnSettings, Role
+from workbench.settings.columns import ColumnSettings, Role
 from workbench.tables.detection import Reading
 from workbench.tables.notation import DecimalMark, ValueType
 from workbench.tables.reading import read_table
 from workbench.tables.writing import excel
 from workbench.tables.writing.formats import FORMATS
+from workbench.transforms.class_average import Aggregate
+from workbench.transforms.top_bottom_coding import Tails
 
 TYPED = [".xlsx", ".parquet", ".sav", ".dta"]
 AWKWARD = [

@@ -18,7 +18,7 @@ from workbench.project.thresholds import PRIVACY_KEYS
 
 PROMISED = Path(__file__).with_name("promised.txt").read_text(encoding="utf-8").splitlines()
 # For the window and the command line. The manual promises only an error's message.
-INTERNAL = {"WorkbenchError.notice"}
+INTERNAL = {"WorkbenchError.notice", "WorkbenchError.figures"}
 # `check` needs a display, and prints what `anonymize` does.
 NOT_RUN = {"check", *(f"partners overlap-{s}" for s in ("ask", "answer", "read") if sys.platform == "win32")}
 

@@ -93,7 +93,8 @@ def command(
     with aborting_at_interrupt():
         anonymizer = _read(settings, project, data)
         outcome = _release(anonymizer, settings)
-        print_notices(outcome.notices)
+        accepted = [leak.notice() for leak in outcome.leaks if leak.accepted]
+        print_notices([*accepted, *outcome.notices])
         with showing(_("Writing and checking…")) as work:
             exported = export(outcome, output, project, work)
     print_notices(exported.notices)
@@ -103,7 +104,7 @@ def command(
         reports.write_report(write, release=output)
 
     if as_json:
-        told = notices_as_json([*outcome.notices, *exported.notices])
+        told = notices_as_json([*accepted, *outcome.notices, *exported.notices])
         print_json(outcome.summary() | told | (details_json(anonymizer, outcome) if details else {}))
         return
     say(verdict(outcome))

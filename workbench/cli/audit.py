@@ -34,6 +34,7 @@ def command(
     quasi: Annotated[list[str], _option("COL", _("A column that an outsider could know."))],
     sensitive: Annotated[list[str] | None, _option("COL", _("A column to protect."))] = None,
     identifier: Annotated[list[str] | None, _option("COL", _("A column that names people."))] = None,
+    pseudonym: Annotated[list[str] | None, _option("COL", _("A column of pseudonyms."))] = None,
     k: Annotated[int | None, _option("N", _("Exit with 1 if a class is smaller."))] = None,
     preset: Annotated[str | None, _option("NAME", _("Exit with 1 if this preset is missed."))] = None,
     person: Annotated[str | None, _option("COL", _("The column that tells people apart."))] = None,
@@ -48,6 +49,9 @@ def command(
     hierarchy: Annotated[list[str] | None, _option("COL=FILE", _("What a column's labels cover."))] = None,
     kind: Annotated[list[str] | None, _option("COL=TYPE", _("text, number or date."), "--type")] = None,
     missing: Annotated[list[str] | None, _option("COL=VALUE", _("A value that means “unknown”."))] = None,
+    not_missing: Annotated[
+        list[str] | None, _option("COL=VALUE", _("A mark, such as NA, that is a real sensitive value."))
+    ] = None,
     know: Annotated[list[str] | None, _option("COL=VALUE", _("Look up one person by this fact."))] = None,
     rule_out: Annotated[
         list[str] | None, _option("COL=VALUE", _("A sensitive value that the attacker can rule out."))
@@ -76,6 +80,7 @@ def command(
         quasi=quasi,
         sensitive=sensitive or (),
         identifiers=identifier or (),
+        pseudonyms=pseudonym or (),
         person=person,
         weight=weight,
         household=household,
@@ -83,6 +88,7 @@ def command(
         hierarchies={name: Path(path) for name, path in _pairs("--hierarchy", hierarchy)},
         types=dict(_pairs("--type", kind)),
         missing=_lists("--missing", missing),
+        not_missing=_lists("--not-missing", not_missing),
         known=dict(_pairs("--know", know)),
         ruled_out=_lists("--rule-out", rule_out),
         isolation=isolation,

@@ -23,7 +23,7 @@ def details_json(anonymizer: Anonymizer, outcome: Outcome) -> dict[str, Any]:
 
 
 def _classes(anonymizer: Anonymizer, outcome: Outcome) -> dict[str, Any]:
-    comparison = compare(anonymizer, outcome.settings, outcome)
+    comparison = compare(anonymizer, outcome.settings, outcome, dict.fromkeys(outcome.carried, True))
     bands = zip(comparison.band_starts, comparison.rows_before, comparison.rows_after or (), strict=True)
     steps = zip(comparison.exposures_before, comparison.exposures_after or (), strict=True)
     figures = outcome.figures

@@ -1,7 +1,7 @@
 """`workbench init`."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -11,21 +11,29 @@ from workbench.atomic import check_target
 from workbench.cli import read_options as read
 from workbench.cli.output import AsJson, print_json, print_notices, print_table, say
 from workbench.errors import InputError
-from workbench.notices import Notice, notices_as_json
+from workbench.notices import InputDoubt, Notice, Severity, notices_as_json
 from workbench.profiling.survey import first_settings, profile_table, table_notices
 from workbench.project.arx.importing import import_arx, is_arx_project
 from workbench.project.loading import is_project, load_project
 from workbench.project.saving import save_project
-from workbench.release.pseudonyms.identities import identities
+from workbench.release.repairing import with_first_repairs
+from workbench.risk.leaks.doubtful_input import input_doubts
+from workbench.risk.leaks.leak import Repair
+from workbench.risk.prepared_columns import PreparedColumns
 from workbench.risk.safe_harbor_rules import safe_harbor_settings
+from workbench.settings.acceptance import LeakKind
 from workbench.settings.columns import Role
 from workbench.settings.study import Settings
 from workbench.tables.options import ReadOptions
 from workbench.tables.reading import detected_options, read_table, settled
-from workbench.tables.table import Table
-from workbench.translation import _, original, percent, quoted
+from workbench.translation import _, labelled, original, percent
 
 HELP = _("Write a first project, with suggested roles and hierarchies, or bring over an ARX project.")
+_DROPPED: dict[LeakKind | None, str] = {
+    LeakKind.PERSON: _("Its values tell people apart."),
+    LeakKind.IDENTIFIER: _("Its values identify people."),
+    LeakKind.PROXY: _("It would give back what a quasi-identifier hides."),
+}
 
 
 def command(
@@ -92,29 +100,37 @@ def _suggest(
     table = settled(read_table(file, options))
     profiles = profile_table(table)
     settings = first_settings(Settings(file.absolute(), detected_options(table)), table, profiles)
-    notices = [*table_notices(table, profiles), *_person_hint(settings, table)]
+    notices = list(table_notices(table, profiles))
     if safe_harbor:
         settings, done = safe_harbor_settings(table, settings)
         notices += done
+    prepared = PreparedColumns(table)
+    settings, repairs = with_first_repairs(prepared, settings)
+    notices = [notice for notice in notices if not isinstance(notice, InputDoubt)]
+    notices += [*_repair_notice(repairs), *_questions(prepared, settings)]
     reasons = {profile.name: profile.reason for profile in profiles}
+    reasons |= {name: why for name, c in settings.columns.items() if (why := _DROPPED.get(c.dropped_for))}
     comments = {name: original(reason) for name, reason in reasons.items()}
     save_project(settings, output, table=table, comments=comments)
     return notices, reasons
 
 
-def _person_hint(settings: Settings, table: Table) -> Iterator[Notice]:
-    """Only the user knows whether a repeated name is one person or two, so `person` is never set."""
-    repeating = [
-        name
-        for name in settings.having(Role.IDENTIFIER, table.names)
-        if identities(table.column(name), settings.column(name).reading).repeats
-    ]
-    if len(repeating) == 1:
-        message = _(
-            "Values of {name} repeat. If rows that share one are one person, add person = {name} "
-            "under [data], so that k counts people and not rows."
+def _repair_notice(repairs: Sequence[Repair]) -> Iterator[Notice]:
+    """The rules are many, and mostly have nothing to do. Each release tells of those that do something."""
+    yield from (Notice(labelled(_("Repair"), repair.action)) for repair in repairs if not repair.is_rule)
+    if any(repair.is_rule for repair in repairs):
+        yield Notice(
+            _(
+                "Where a release would leak, the project rounds values that too few people share, withholds "
+                "those that give a quasi-identifier back, and forbids classes with a single sensitive value."
+            )
         )
-        yield Notice(message.format(name=quoted(repeating[0])))
+
+
+def _questions(prepared: PreparedColumns, settings: Settings) -> Iterator[Notice]:
+    for leak in input_doubts(prepared, settings):
+        waiting = _("Nothing is released until that is answered.")
+        yield Notice(f"{leak.full_sentence} {waiting}", Severity.WARNING)
 
 
 def _print_project(settings: Settings, path: Path, reasons: Mapping[str, str]) -> None:

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import typer
 
@@ -25,6 +26,7 @@ _COMMANDS = {
     "inspect": "inspect",
     "init": "init",
     "anonymize": "anonymize",
+    "fix": "fix",
     "trade-off": "trade_off",
     "audit": "audit",
     "presets": "presets",
@@ -42,19 +44,21 @@ def run(arguments: Sequence[str]) -> int:
     arguments = _with_default_command(arguments)
     if arguments[0] != _WINDOW and (faults := catalogue_faults()):
         _tell(*(Notice(fault, Severity.WARNING) for fault in faults))
+    figures: dict[str, Any] = {}
     try:
         _application(arguments[0])(arguments, prog_name="workbench")
     except SystemExit as finished:
         return int(finished.code or 0)
     except WorkbenchError as error:
         notice, code = error.notice(), UNMET if isinstance(error, UnmetError) else BAD_INPUT
+        figures = error.figures()
     except Exception as error:
         notice, code = Notice(describe_fault(error), Severity.ERROR), FAULT
     else:
         return 0
     _tell(notice)
     if "--json" in arguments:
-        print(json.dumps({"error": notice.full_text}))
+        print(json.dumps({"error": notice.full_text, **figures}))
     return code
 
 

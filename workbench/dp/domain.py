@@ -15,10 +15,10 @@ from workbench.dp.unit import Unit
 from workbench.errors import InputError, suggestion
 from workbench.hierarchy.edges import band, plain, shown
 from workbench.hierarchy.intervals import Intervals
-from workbench.release.pseudonyms.identities import folded
 from workbench.settings.columns import Role
 from workbench.settings.study import Settings
 from workbench.tables.detection import is_missing_marker
+from workbench.tables.identities import folded
 from workbench.tables.interpretation import fold
 from workbench.tables.table import Table, recode, text_array
 from workbench.translation import _, number, quoted

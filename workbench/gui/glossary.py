@@ -5,10 +5,11 @@ from workbench.gui.usefulness.terms import LISTED as LEARNING_TERMS
 from workbench.privacy.distance import Distance
 from workbench.recoding.methods import RECIPES
 from workbench.risk.finding import Grade, Threat
-from workbench.settings.columns import Aggregate, Role
+from workbench.settings.columns import Role
 from workbench.settings.protection import DiversityKind, LikenessKind
 from workbench.settings.report import Edition
 from workbench.tables.notation import DateOrder, DecimalMark, ValueType
+from workbench.transforms.class_average import Aggregate
 from workbench.translation import _
 
 ROLE_NAMES: dict[Role | None, str] = {
@@ -38,6 +39,12 @@ METHOD = _("The method decides how finely levels are chosen: for a column, a bra
 LOSS = _("Detail lost runs from 0 %, every value exact, to 100 %, every value hidden or row left out.")
 CLASS = _("An equivalence class is the rows that look the same in every quasi-identifier.")
 UNIQUENESS = _("A row is unique when no other has its values, so whoever knows them has found the person.")
+KNOWING_EVERYTHING = _(
+    "Many columns together make most rows unique in any table. That is no leak, unless outsiders know them."
+)
+LEAK = _("A leak is a way in which a release gives people away although it meets its thresholds.")
+REPAIR = _("A repair changes the settings so that a leak is gone, and loses as little as it can.")
+ROUNDING = _("Rounding releases a number as the nearest multiple of a step, and a date as its period.")
 RISK = _("Average risk is the chance of picking a person's row from those that look like it.")
 PSEUDONYM = _("A pseudonym stands in for an identifier, and only its key or look-up table leads back.")
 NOISE = _("Differential privacy adds random noise to an answer, so that no one row shows in it.")
@@ -191,6 +198,9 @@ TERMS = (
     (_("Weight"), WEIGHT),
     (_("Top coding"), TOP_CODING),
     (_("Bottom coding"), BOTTOM_CODING),
+    (_("Rounding"), ROUNDING),
+    (_("Leak"), LEAK),
+    (_("Repair"), REPAIR),
     (_("Uniqueness"), UNIQUENESS),
     (_("Average risk"), RISK),
     (_("Highest risk"), HIGHEST_RISK),

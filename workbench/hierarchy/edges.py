@@ -3,10 +3,11 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from itertools import pairwise
 
-from workbench.errors import InputError
+from workbench.errors import InputError, wrong_kind
 from workbench.hierarchy.levels import TOP
 from workbench.translation import _, has_decimal_comma, joined, localised, quoted
 
@@ -54,6 +55,24 @@ def read_number(text: str) -> Decimal:
         pass
     message = _("{text} is not a number of ordinary size. Write numbers such as 5 or 0.5.")
     raise InputError(message.format(text=quoted(text)))
+
+
+def number_from_toml(key: str, value: object) -> Decimal:
+    if type(value) in (int, float):
+        return Decimal(str(value))
+    with suppress(InputError):
+        if isinstance(value, str):
+            return read_number(value)
+    raise wrong_kind(key, value, _("a number"))
+
+
+def number_for_toml(value: Decimal | None) -> int | float | str | None:
+    """As text where TOML's numbers would change it."""
+    if value is None:
+        return None
+    if value == int(value) and abs(value) < 2**63:
+        return int(value)
+    return float(value) if Decimal(str(float(value))) == value else plain(value)
 
 
 def read_typed(text: str) -> Decimal:

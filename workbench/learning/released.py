@@ -28,6 +28,8 @@ from workbench.settings.columns import LevelLimits, Role
 from workbench.settings.study import Settings
 from workbench.tables.interpretation import TypedColumn
 from workbench.tables.notation import ValueType
+from workbench.transforms.class_average import ClassAverage
+from workbench.transforms.transform import CarriedCells
 from workbench.translation import _, number, percent, quoted
 
 
@@ -62,8 +64,7 @@ def released(
     features = {}
     for name, column in cancel.between(task.features.items()):
         if name not in quasi:
-            of_value = _tail_coded(column, settings)
-            features[name] = by_value(column, of_value, of_value[column.codes[rows]], task)
+            features[name] = _carried(task, whole, outcome, name, kept[chosen])
         elif settings.column(name).aggregate:
             features[name] = _aggregated(column, outcome, quasi, placed, chosen)
         else:
@@ -79,9 +80,9 @@ def released(
         fixes = [Fix(_("Keep {name} exact").format(name=quoted(name)), "limits", LevelLimits(0, 0), name)]
         advice = _("Keep it exact (in a project: max_level = 0 under its column), or lower the thresholds.")
     else:
-        of_value = _tail_coded(task.target, settings)
+        of_value = _relabelled(task.target, whole, outcome)
         truth = class_of_label(task, of_value[None], len(of_value))[of_value[task.truth[rows]]]
-        advice = _("Lower the thresholds, or lift its top and bottom coding.")
+        advice = _("Lower the thresholds, or lift its rounding and its top and bottom coding.")
     version = Version(features, truth, _description(outcome), (*scaling, *_cut_short(outcome)))
     return with_target_shown(version, task, advice, *fixes)
 
@@ -109,11 +110,33 @@ def _placed(
     return dict(zip(quasi, placed_locally([*quasi.values()], [*values.values()], cancel), strict=True))
 
 
-def _tail_coded(column: TypedColumn, settings: Settings) -> Codes:
-    of_value = np.arange(column.distinct)
-    for codes in settings.column(column.name).tails.groups(column).values():
-        of_value[codes] = codes[0]
-    return of_value
+def _relabelled(column: TypedColumn, whole: Prepared, outcome: Outcome) -> Codes:
+    """For each value, the first of those that read like it once they are rounded or top coded."""
+    settings, name, own = outcome.settings, column.name, np.arange(column.distinct)
+    by_value = [t for t in outcome.transforms.get(name, ()) if not t.follows_result]
+    if not by_value:
+        return own
+    facts = whole.facts(settings, name)
+    cells = CarriedCells.of(facts.source)
+    for transform in by_value:
+        cells = transform.on_cells(cells, facts, None)
+    released = cells.column(facts.source)
+    label_of_value = column.by_value(released.codes)
+    first = np.zeros(released.distinct, np.intp)
+    first[label_of_value[::-1]] = own[::-1]
+    return first.take(label_of_value)
+
+
+def _carried(task: Task, whole: Prepared, outcome: Outcome, name: str, released_rows: Codes) -> Feature:
+    """`released_rows` are among the training rows. A withheld cell has a label that no probe has."""
+    column, shown = task.features[name], outcome.carried[name]
+    of_value, values = _relabelled(column, whole, outcome), column.codes[task.train[released_rows]]
+    learnt = of_value[values]
+    if any(isinstance(transform, ClassAverage) for transform in outcome.transforms[name]):
+        # A class's mean says no more than the class's labels do.
+        return Feature(np.zeros_like(learnt), np.zeros(len(task.probes), np.intp))
+    withheld = shown.blank_values().take(shown.codes[released_rows]) & (values < len(column.present))
+    return by_value(column, of_value, np.where(withheld, len(column.present), learnt), task)
 
 
 def _aggregated(

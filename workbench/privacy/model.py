@@ -52,6 +52,11 @@ class Model:
     judges_whole_release: ClassVar[bool] = False
 
     @property
+    def column_read(self) -> str | None:
+        """The sensitive column that it judges, if any."""
+        return vars(self).get("column")
+
+    @property
     def kind(self) -> tuple[object, ...]:
         """All but the thresholds. Models of one kind remember the same figures."""
         return type(self), *(value for value in vars(self).values() if not _is_threshold(value))

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from workbench.profiling.values import Values, spread
+from workbench.arrays import spread
+from workbench.profiling.values import Values
 from workbench.tables.notation import ValueType
 from workbench.translation import _
 

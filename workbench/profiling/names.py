@@ -5,7 +5,7 @@ import tomllib
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from workbench.profiling.kinds import Kind
@@ -14,6 +14,7 @@ from workbench.settings.columns import Role
 _WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\W\d_A-Za-z]+")
 _LONGEST_PHRASE = 5
 _LONGEST_NAME = 300
+_NAMES_REMEMBERED = 20_000
 _HARMLESS = (Kind.WEIGHT, Kind.MEASURE)
 
 
@@ -27,8 +28,10 @@ class Named:
     labels: bool
 
 
+@lru_cache(maxsize=_NAMES_REMEMBERED)
 def read_name(name: str) -> Named:
-    words = _words(name)
+    # A question's number, such as n12, says nothing, though n alone is a count.
+    words = [] if re.fullmatch(r"[A-Za-z]\d+", name) else _words(name)
     plain = [word for word in words if word not in _list("filler") and not word.isdigit()]
     kinds = [kind for kind in _listed_kinds() if _suggests(kind, words, plain)]
     person = _has("people", words)
@@ -49,6 +52,12 @@ def read_name(name: str) -> Named:
         kinds.append(Kind.PERSON)
     coded = keyed or (numbered and Kind.MEASURE not in kinds)
     return Named(tuple(dict.fromkeys(kinds)), coded, coded or _has("naming", words))
+
+
+@lru_cache(maxsize=_NAMES_REMEMBERED)
+def speaks_of(name: str, topic: str) -> bool:
+    """Whether the name has a word or phrase of that list in words.toml, such as "sex" or "households"."""
+    return _has(topic, _words(name))
 
 
 def phrases_in(name: str) -> set[str]:
@@ -108,7 +117,9 @@ def _listed_kinds() -> list[Kind]:
 
 @cache
 def _known() -> frozenset[str]:
-    titles = (title for title in _lists() if title not in ("filler", "units"))
+    # These lists have words such as "type" and "total", at which many an ordinary word would come apart.
+    unsplitting = "filler", "units", "households", "classifications", "amounts"
+    titles = (title for title in _lists() if title not in unsplitting)
     return frozenset().union(*map(_list, titles))
 
 

@@ -3,10 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+import numpy as np
+
 from workbench.cancellation import NEVER, Cancellation
 from workbench.errors import WorkbenchError
 from workbench.hierarchy.levels import Flat, Rule
 from workbench.hierarchy.suggestion import suggest_rule
+from workbench.profiling.codes import are_codes
 from workbench.profiling.roles import suggest_role
 from workbench.profiling.thinning import thinned
 from workbench.profiling.values import present_values
@@ -15,6 +18,7 @@ from workbench.settings.study import Settings
 from workbench.tables.detection import Reading, is_missing_marker
 from workbench.tables.interpretation import interpret
 from workbench.tables.notation import ValueType
+from workbench.tables.quantities import Quantities, read_quantities
 from workbench.tables.table import Column, Table
 
 
@@ -46,12 +50,24 @@ def with_roles(
 
 
 def sensitive_reading(column: Column, reading: Reading) -> Reading:
-    values = present_values(column, reading)
-    if reading.type is None and values.type is ValueType.NUMBER and suggest_role(column.name, values).code:
+    quantities = read_quantities(column, reading) if reading.type is None else None
+    if (
+        quantities
+        and present_values(column, reading).type is ValueType.NUMBER
+        and _are_codes(quantities, reading)
+    ):
         # What was missing among numbers must not become a value.
         markers = [text for text in column.values if is_missing_marker(text) and text not in reading.missing]
         return replace(reading, type=ValueType.TEXT, missing=(*reading.missing, *markers))
     return reading
+
+
+def _are_codes(quantities: Quantities, reading: Reading) -> bool:
+    """A short list of answers, such as 0 and 1 or a scale from 1 to 5, keeps its order."""
+    column = quantities.column
+    if suggest_role(column.name, present_values(column, reading)).code:
+        return True
+    return are_codes(quantities, reading) and bool(np.nanmax(np.abs(quantities.numbers)) >= 100)
 
 
 def _suggested_rule(column: Column, reading: Reading) -> Rule:

@@ -12,16 +12,16 @@ from workbench.profiling.suggestions import with_roles
 from workbench.settings.columns import Role
 from workbench.settings.privacy import Privacy
 from workbench.settings.study import Settings
+from workbench.tables.counting import counted
 from workbench.tables.detection import Reading
 from workbench.tables.interpretation import interpret
 from workbench.tables.table import Table
-from workbench.translation import _, listing, number, quoted
+from workbench.translation import _, number
 
 FIRST_PRIVACY = Privacy(k=5, max_suppression_percent=5)
 # Larger columns take seconds to interpret, so their notices wait for the release.
 _MOST_INTERPRETED = 50_000
 _MANY_QUASI = 10
-_FEW_ROWS = 20
 
 
 def profile_table(table: Table, cancel: Cancellation = NEVER) -> list[Profile]:
@@ -41,16 +41,8 @@ def table_notices(table: Table, profiles: Sequence[Profile]) -> Iterator[Notice]
     for profile in profiles:
         if profile.role in (Role.QUASI, Role.SENSITIVE) and profile.distinct <= _MOST_INTERPRETED:
             with suppress(InputError):
-                yield from interpret(table.column(profile.name), Reading()).notices
-    exact = [
-        p.name for p in profiles if p.role is Role.SENSITIVE and 2 * p.distinct > max(table.rows, _FEW_ROWS)
-    ]
-    if exact:
-        message = _(
-            "Sensitive columns are released as they are, and most values of {names} are different. "
-            "If others can know such a value, make the column a quasi-identifier."
-        )
-        yield Notice(message.format(names=listing(map(quoted, exact))), Severity.WARNING)
+                typed = interpret(column := table.column(profile.name), Reading())
+                yield from (counted(column, typed) if profile.role is Role.SENSITIVE else typed).notices
     quasi = sum(profile.role is Role.QUASI for profile in profiles)
     if not quasi:
         message = _(

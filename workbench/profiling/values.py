@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.arrays import Codes, Counts, Flags
+from workbench.arrays import Codes, Counts, Flags, spread
 from workbench.tables.detection import MISSING_MARKERS, Reading, fitting_notations
 from workbench.tables.notation import Notation, ValueType
 from workbench.tables.table import Column, text_array
@@ -69,13 +69,6 @@ def present_values(column: Column, reading: Reading) -> Values:
     kept = ~missing & (column.counts > 0)
     texts = column.dictionary.filter(kept)
     return Values(texts, column.counts[kept], kind, tuple(notations), np.flatnonzero(kept))
-
-
-def spread(size: int, most: int) -> Codes:
-    """At most `most` positions below `size`. Not evenly spaced, which would fall in step with a pattern."""
-    if size <= most:
-        return np.arange(size)
-    return np.sort(np.random.default_rng(0).choice(size, most, replace=False))
 
 
 def _notations(column: Column, reading: Reading) -> list[Notation]:

@@ -4,14 +4,16 @@ import os
 from pathlib import Path
 
 from workbench.cancellation import NEVER, Cancellation
-from workbench.errors import InputError, refuse_later_format, unreadable
+from workbench.errors import InputError, refuse_later_format, unreadable, wrong_kind
 from workbench.project import FORMAT
 from workbench.project.paths import path_from
-from workbench.project.rules import TAIL_KEYS, read_rule, read_tails
-from workbench.project.section import Section, wrong_kind
+from workbench.project.rules import read_rule
+from workbench.project.section import Section
 from workbench.project.statistics import DOMAIN_KEYS, read_domain, read_statistics
 from workbench.project.thresholds import PRIVACY_KEYS, read_thresholds
-from workbench.settings.columns import Action, Aggregate, ColumnSettings, LevelLimits, Role
+from workbench.project.transforms import TRANSFORM_KEYS, read_acceptances, read_transforms
+from workbench.settings.acceptance import LeakKind
+from workbench.settings.columns import ColumnSettings, LevelLimits, Role
 from workbench.settings.prediction import Learner, Prediction
 from workbench.settings.privacy import Privacy
 from workbench.settings.protection import PROTECTION_KEYS, Protection
@@ -29,12 +31,12 @@ from workbench.translation import _, quoted
 
 _TOP_KEYS = (
     *("format", "data", "columns", "privacy", "search", "pseudonyms"),
-    *("report", "seen", "dp", "evaluate"),
+    *("report", "seen", "dp", "evaluate", "accept"),
 )
 _COLUMN_KEYS = (
-    *("role", "action", "type", "missing", "merge_spellings", "decimal", "date_order"),
-    *("hierarchy", "weight", "min_level", "max_level", "aggregate", "reviewed"),
-    *TAIL_KEYS,
+    *("role", "type", "missing", "not_missing", "merge_spellings", "decimal", "date_order"),
+    *("hierarchy", "weight", "min_level", "max_level", "reviewed", "forbid_homogeneous", "dropped_for"),
+    *TRANSFORM_KEYS,
     *PROTECTION_KEYS,
     *DOMAIN_KEYS,
 )
@@ -59,9 +61,10 @@ def load_project(path: Path) -> Settings:
         seen, report = _snapshot(top.section("seen")), _report(top.section("report"))
         prediction = _prediction(top.section("evaluate"))
 
-    with data.reading(("path", *vars(ReadOptions()), "person", "population", "not_imported")):
+    with data.reading(("path", *vars(ReadOptions()), "person", "weight", "population", "not_imported")):
         source, population = (_file(data, key, folder) for key in ("path", "population"))
-        person = _column_name(data, "person")
+        one_row_each, weight = data.entries.get("person") is False, _column_name(data, "weight")
+        person = None if one_row_each else _column_name(data, "person")
         not_imported = tuple(data.items("not_imported", (str,), _("a list of text")))
         options = ReadOptions(
             data.get("separator", str),
@@ -70,6 +73,7 @@ def load_project(path: Path) -> Settings:
             data.get("sheet", str),
             data.choice("decimal", DecimalMark),
             data.choice("date_order", DateOrder),
+            data.get("skip_hidden_rows", bool) or None,
         )
     with pseudonyms.reading(("key", "lookup")):
         secrets = PseudonymFiles(*(_file(pseudonyms, key, folder) for key in ("key", "lookup")))
@@ -77,6 +81,7 @@ def load_project(path: Path) -> Settings:
         chosen = {tidy_name(name): _column(columns.section(name), folder) for name in columns.entries}
         if len(chosen) < len(columns.entries):
             raise InputError(_("two column names differ only in spaces or accents. Keep one of them."))
+    accepted = read_acceptances(top, columns)
     with privacy.reading(PRIVACY_KEYS):
         thresholds = Privacy(**read_thresholds(privacy.entries))
     with search.reading(("method", "time_limit")):
@@ -97,6 +102,9 @@ def load_project(path: Path) -> Settings:
             statistics,
             prediction,
             not_imported,
+            one_row_each,
+            weight,
+            accepted,
         )
 
 
@@ -116,7 +124,9 @@ def options_for(settings: Settings, other: Path) -> ReadOptions:
     options = settings.read_options
     if settings.data is None or settings.data.suffix.lower() == other.suffix.lower():
         return options
-    return ReadOptions(decimal=options.decimal, date_order=options.date_order)
+    return ReadOptions(
+        decimal=options.decimal, date_order=options.date_order, skip_hidden_rows=options.skip_hidden_rows
+    )
 
 
 def _parse(path: Path) -> Section:
@@ -168,26 +178,32 @@ def _column_name(section: Section, key: str) -> str | None:
 
 def _column(section: Section, folder: Path) -> ColumnSettings:
     with section.reading(_COLUMN_KEYS):
-        missing = section.items("missing", (str, int, float), _("a list of values"))
+        missing, not_missing = (
+            tuple(
+                tidy_text(str(value))
+                for value in section.items(key, (str, int, float), _("a list of values"))
+            )
+            for key in ("missing", "not_missing")
+        )
         reading = Reading(
             section.choice("type", ValueType),
-            tuple(tidy_text(str(value)) for value in missing),
+            missing,
             section.get("merge_spellings", bool) is not False,
             section.choice("decimal", DecimalMark),
             section.choice("date_order", DateOrder),
+            not_missing,
         )
         return ColumnSettings(
             section.choice("role", Role),
             reading,
             read_rule(section.section("hierarchy"), folder),
-            section.choice("action", Action) or Action.DROP,
             section.entries.get("weight", 1),
             LevelLimits(section.entries.get("min_level", 0), section.entries.get("max_level")),
-            section.choice("aggregate", Aggregate),
-            read_tails(section),
+            read_transforms(section),
             Protection(**read_thresholds(section.entries)),
-            section.get("reviewed", bool) is True,
-            domain=read_domain(section),
+            section.get("forbid_homogeneous", bool) is True,
+            section.choice("dropped_for", LeakKind),
+            read_domain(section),
         )
 
 

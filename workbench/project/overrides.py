@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from workbench.errors import InputError, suggestion
+from workbench.errors import InputError, choose, suggestion
 from workbench.project.thresholds import PRIVACY_KEYS, read_thresholds
 from workbench.settings.protection import DiversityKind
-from workbench.settings.study import Method, Settings, choose
+from workbench.settings.study import Method, Settings
 from workbench.translation import _, quoted
 
 _KEYS = (*PRIVACY_KEYS, "method", "time_limit")

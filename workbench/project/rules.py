@@ -1,14 +1,13 @@
-"""Hierarchy rules, and top and bottom coding, as a project file writes them."""
+"""Hierarchy rules, as a project file writes them."""
 
-from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from workbench.errors import InputError
+from workbench.errors import InputError, choose, wrong_kind
 from workbench.hierarchy.breaks import Breaks
 from workbench.hierarchy.dates import Dates, Period
-from workbench.hierarchy.edges import is_sound, plain, read_number
+from workbench.hierarchy.edges import number_for_toml, number_from_toml
 from workbench.hierarchy.intervals import Intervals
 from workbench.hierarchy.levels import Flat, Rule
 from workbench.hierarchy.listed import HierarchyFile, Tree
@@ -18,10 +17,8 @@ from workbench.hierarchy.ordered import Ordered
 from workbench.hierarchy.quantiles import Quantiles
 from workbench.hierarchy.rare import Rare
 from workbench.hierarchy.safe_harbor import Years, ZipAreas
-from workbench.hierarchy.tails import Tails
 from workbench.project.paths import path_from, path_to
-from workbench.project.section import Section, wrong_kind
-from workbench.settings.study import choose
+from workbench.project.section import Section
 from workbench.tables.tidying import tidy_text
 from workbench.translation import _
 
@@ -40,7 +37,6 @@ _KINDS: dict[str, tuple[str, ...]] = {
     "tree": (),
 }
 _OWNERS = {key: kind for kind, keys in _KINDS.items() for key in keys}
-TAIL_KEYS = ("bottom_coding", "top_coding")
 
 
 def read_rule(section: Section, folder: Path) -> Rule:
@@ -62,21 +58,6 @@ def read_rule(section: Section, folder: Path) -> Rule:
 
 def write_rule(rule: Rule, folder: Path) -> dict[str, Any] | None:
     return {key: value for key, value in _entries(rule, folder).items() if value is not None} or None
-
-
-def read_tails(column: Section) -> Tails:
-    ends = [_optional_number(column, key) for key in TAIL_KEYS]
-    for key, end in zip(TAIL_KEYS, ends, strict=True):
-        if end is not None and not is_sound(end):
-            raise wrong_kind(key, column.entries[key], _("a number of ordinary size"))
-    bottom, top = ends
-    if bottom is not None and top is not None and bottom >= top:
-        raise InputError(_("bottom_coding is not below top_coding. Lower the one, or raise the other."))
-    return Tails(bottom, top)
-
-
-def write_tails(tails: Tails) -> dict[str, Any]:
-    return {"bottom_coding": _written(tails.bottom), "top_coding": _written(tails.top)}
 
 
 def _read(kind: str, section: Section, folder: Path) -> Rule:
@@ -127,14 +108,14 @@ def _entries(rule: Rule, folder: Path) -> dict[str, Any]:
             return {}
         case Intervals(widths, bottom, top):
             return {
-                "intervals": list(map(_written, widths)),
-                "bottom": _written(bottom),
-                "top": _written(top),
+                "intervals": list(map(number_for_toml, widths)),
+                "bottom": number_for_toml(bottom),
+                "top": number_for_toml(top),
             }
         case Quantiles(bands):
             return {"quantiles": list(bands)}
         case Breaks(levels):
-            return {"breaks": [list(map(_written, edges)) for edges in levels]}
+            return {"breaks": [list(map(number_for_toml, edges)) for edges in levels]}
         case Mask(characters, pad, side, step):
             return {
                 "mask": characters,
@@ -163,32 +144,14 @@ def _counts(section: Section, key: str) -> tuple[int, ...]:
     return tuple(section.items(key, (int,), _("a list of whole numbers")))
 
 
-def _number(key: str, value: object) -> Decimal:
-    if type(value) in (int, float):
-        return Decimal(str(value))
-    with suppress(InputError):
-        if isinstance(value, str):
-            return read_number(value)
-    raise wrong_kind(key, value, _("a number"))
-
-
 def _optional_number(section: Section, key: str) -> Decimal | None:
-    return _number(key, section.entries[key]) if key in section.entries else None
+    return number_from_toml(key, section.entries[key]) if key in section.entries else None
 
 
 def _numbers(key: str, values: object) -> tuple[Decimal, ...]:
     try:
         if isinstance(values, list):
-            return tuple(_number(key, value) for value in values)
+            return tuple(number_from_toml(key, value) for value in values)
     except InputError:
         pass
     raise wrong_kind(key, values, _("a list of numbers"))
-
-
-def _written(value: Decimal | None) -> int | float | str | None:
-    """As text where TOML's numbers would change it."""
-    if value is None:
-        return None
-    if value == int(value) and abs(value) < 2**63:
-        return int(value)
-    return float(value) if Decimal(str(float(value))) == value else plain(value)

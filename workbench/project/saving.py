@@ -18,10 +18,11 @@ from workbench.notices import Notice, Severity
 from workbench.project import FORMAT
 from workbench.project.long_trees import LongTrees
 from workbench.project.paths import path_to
-from workbench.project.rules import write_rule, write_tails
+from workbench.project.rules import write_rule
 from workbench.project.statistics import write_domain, write_statistics
 from workbench.project.thresholds import write_privacy, write_protection
-from workbench.settings.columns import Action, ColumnSettings
+from workbench.project.transforms import write_acceptances, write_transforms
+from workbench.settings.columns import ColumnSettings
 from workbench.settings.prediction import Learner
 from workbench.settings.snapshot import Snapshot
 from workbench.settings.study import TIME_LIMIT_SECONDS, Settings
@@ -94,7 +95,11 @@ def _template(previous: Path | None, trees: LongTrees) -> str:
     with suppress(OSError, ValueError):
         text = trees.hidden_in(previous.read_text(encoding="utf-8-sig")) if previous else ""
         tables = {name: table for name, table in parse_toml(text).items() if name != "format"}
-        if _all_tables(tables) and _all_tables(tables.get("columns", {})):
+        if (
+            isinstance(tables.pop("accept", []), list)
+            and _all_tables(tables)
+            and _all_tables(tables.get("columns", {}))
+        ):
             return text
     # The settings matter more than the comments of a file that has gone bad since it was opened.
     return ""
@@ -125,7 +130,8 @@ def _apply(
 ) -> None:
     document["format"] = FORMAT
     source, population = (path and path_to(folder, path) for path in (settings.data, settings.population))
-    people = {"person": settings.person, "population": population}
+    person = False if settings.one_row_each and settings.person is None else settings.person
+    people = {"person": person, "weight": settings.weight, "population": population}
     lost = {"not_imported": list(settings.not_imported) or None}
     _update(document, "data", {"path": source, **vars(settings.read_options), **people, **lost})
     columns = document.setdefault("columns", tomlkit.table(is_super_table=True))
@@ -142,8 +148,24 @@ def _apply(
     _update(document, "dp", write_statistics(settings.statistics, folder))
     model = None if settings.prediction.model is Learner.LOGISTIC else settings.prediction.model
     _update(document, "evaluate", {**vars(settings.prediction), "model": model})
+    _update_acceptances(document, write_acceptances(settings.accepted))
     if settings.seen:
         _update(document, "seen", _snapshot_entries(settings.seen))
+
+
+def _update_acceptances(document: MutableMapping[str, Any], wanted: list[dict[str, str]]) -> None:
+    """Those that stay are left as they are written, with their comments."""
+    if not wanted:
+        document.pop("accept", None)
+    elif "accept" not in document:
+        document["accept"] = wanted
+    else:
+        written = document["accept"]
+        for position in reversed(range(len(written))):
+            if written[position] not in wanted:
+                del written[position]
+        for entry in [entry for entry in wanted if entry not in list(written)]:
+            written.append(entry)
 
 
 def _column_entries(column: ColumnSettings, folder: Path, trees: LongTrees) -> dict[str, Any]:
@@ -152,21 +174,23 @@ def _column_entries(column: ColumnSettings, folder: Path, trees: LongTrees) -> d
         rule["tree"] = trees.shortened(rule["tree"])
     return {
         "role": column.role,
-        "action": None if column.action is Action.DROP else column.action,
+        "dropped_for": None if column.shows_values else column.dropped_for,
         "type": reading.type,
         "decimal": reading.decimal,
         "date_order": reading.date_order,
         "missing": list(reading.missing) or None,
+        "not_missing": list(reading.not_missing) or None,
         "merge_spellings": None if reading.merge_spellings else False,
         "hierarchy": rule,
         **write_domain(column.domain),
         "weight": None if column.weight == 1 else column.weight,
         "min_level": column.limits.lowest or None,
         "max_level": column.limits.highest,
-        "aggregate": column.aggregate,
-        "reviewed": column.reviewed or None,
-        **write_tails(column.tails),
+        # It was read as an acceptance, and is written as one.
+        "reviewed": None,
+        **write_transforms(column.transforms),
         **write_protection(column.protection),
+        "forbid_homogeneous": column.forbid_homogeneous or None,
     }
 
 

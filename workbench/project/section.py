@@ -4,8 +4,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from workbench.errors import InputError, suggestion
-from workbench.settings.study import Choice, choose
+from workbench.errors import Choice, InputError, choose, suggestion, wrong_kind
 from workbench.translation import _, labelled, quoted
 
 Value = TypeVar("Value")
@@ -37,6 +36,10 @@ class Section:
     def section(self, key: str) -> "Section":
         return Section(self.get(key, dict) or {}, self._file, f"{self._path}.{key}".lstrip("."))
 
+    def entry(self, key: str, entries: dict[str, Any]) -> "Section":
+        """One of a list of tables, which the file heads [[key]]."""
+        return Section(entries, self._file, f"[{key}]")
+
     def get(self, key: str, kind: type[Value]) -> Value | None:
         value = self.entries.get(key)
         if value is None or type(value) is kind:
@@ -58,8 +61,3 @@ class Section:
 
     def choice(self, key: str, options: type[Choice]) -> Choice | None:
         return choose(options, key, self.entries[key]) if key in self.entries else None
-
-
-def wrong_kind(key: str, value: object, expected: str) -> InputError:
-    message = _("{key} must be {expected}, not {value}.")
-    return InputError(message.format(key=key, expected=expected, value=quoted(str(value))))

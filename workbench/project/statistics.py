@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from workbench.errors import InputError
+from workbench.errors import InputError, wrong_kind
 from workbench.project.paths import path_from, path_to
-from workbench.project.section import Section, wrong_kind
+from workbench.project.section import Section
 from workbench.settings.budget import Budget
 from workbench.settings.statistics import Domain, LedgerLink, Neighbours, Statistics
 from workbench.tables.tidying import tidy_text

@@ -5,10 +5,10 @@ from dataclasses import fields
 from enum import StrEnum
 from typing import Any
 
+from workbench.errors import choose
 from workbench.privacy.distance import Distance
 from workbench.settings.privacy import Privacy
 from workbench.settings.protection import PROTECTION_KEYS, DiversityKind, LikenessKind, Protection
-from workbench.settings.study import choose
 
 # In the order of a saved file.
 PRIVACY_KEYS = tuple(dict.fromkeys(("k", *PROTECTION_KEYS, *(field.name for field in fields(Privacy)))))

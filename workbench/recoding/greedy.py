@@ -3,6 +3,7 @@
 import json
 import math
 from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import replace
 from typing import Any
 
 from workbench import side_process
@@ -12,8 +13,11 @@ from workbench.errors import InputError, UnmetError
 from workbench.notices import Fix
 from workbench.privacy.closeness import Closeness
 from workbench.privacy.diversity import DistinctDiversity
+from workbench.privacy.homogeneity import NoHomogeneousClass
 from workbench.privacy.k_anonymity import KAnonymity
 from workbench.privacy.model import Model
+from workbench.recoding.cache import Node
+from workbench.recoding.lattice import moved
 from workbench.recoding.problem import Problem, Recoding
 from workbench.translation import _
 
@@ -26,7 +30,7 @@ def search_greedy(problem: Problem, cancel: Cancellation) -> Recoding | None:
     reply = _run(_request(problem), cancel)
     if reply["levels"] is None:
         raise UnmetError(_("anjana's greedy method found no release. Use the optimal method."))
-    node = tuple(reply["levels"])
+    node = _without_homogeneous_classes(problem, tuple(reply["levels"]))
     if math.isinf((score := problem.score(node)).loss):
         message = _(
             "The levels that anjana's greedy method chose do not meet the settings: it counts missing values "
@@ -36,12 +40,27 @@ def search_greedy(problem: Problem, cancel: Cancellation) -> Recoding | None:
     return Recoding(score.loss, score.suppressed, node, seconds=reply["seconds"])
 
 
+def _without_homogeneous_classes(problem: Problem, node: Node) -> Node:
+    """anjana does not know that model, so its levels are raised, by the cheapest step, until they meet it."""
+    lattice = problem.lattice
+    known = tuple(model for model in problem.models if not isinstance(model, NoHomogeneousClass))
+    if (
+        known == problem.models
+        or replace(problem, models=known).suppressed(lattice.grouping(node).classes) is None
+    ):
+        return node
+    while node != lattice.top and math.isinf(problem.score(node).loss):
+        steps = (moved(node, column, 1) for column, top in enumerate(lattice.top) if node[column] < top)
+        node = min(steps, key=lattice.base_loss)
+    return node
+
+
 def _request(problem: Problem) -> dict[str, Any]:
     lattice = problem.lattice
     # anjana takes a percentage; half a row of slack makes its floats agree with our whole number.
     percent = min(100 * (problem.most_rows + 0.5) / lattice.rows, 100)
     request: dict[str, Any] = {"k": int(problem.k), "percent": percent, "model": None}
-    others = [model for model in problem.models if not isinstance(model, KAnonymity)]
+    others = [model for model in problem.models if not isinstance(model, KAnonymity | NoHomogeneousClass)]
     if lattice.tuples.people or not all(map(_is_known, others)):
         message = _(
             "anjana's greedy method takes only k over rows, distinct ℓ, and t by the column's type. "
@@ -60,11 +79,13 @@ def _request(problem: Problem) -> dict[str, Any]:
                 "anjana's greedy method takes either ℓ or t, and for one sensitive column only. "
                 "Ask for less, or use the optimal method."
             )
-            both = len(lattice.tuples.sensitive) == 1 and not any(vars(model)["own"] for model in others)
+            both = len({model.column_read for model in others}) == 1 and not any(
+                vars(model)["own"] for model in others
+            )
             switches = (Fix(_("Switch ℓ off"), "l", None), Fix(_("Switch t off"), "t", None)) if both else ()
             raise InputError(message, *switches)
     if request["model"]:
-        (column,) = lattice.sensitive
+        (column,) = (column for column in lattice.sensitive if column.name == others[0].column_read)
         # pycanon divides by zero on a constant column of numbers.
         request |= {"sensitive": column.codes.tolist(), "ordered": column.ordered and column.distinct > 1}
     request["quasi"] = []

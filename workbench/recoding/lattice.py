@@ -3,7 +3,7 @@
 import math
 import operator
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import reduce
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from workbench.arrays import Codes, Floats, group_rows, one_member
 from workbench.cancellation import NEVER, Cancellation
 from workbench.privacy.classes import Classes, Distribution
+from workbench.privacy.people import People
 from workbench.recoding.cache import Grouping, GroupingCache, Node
 from workbench.recoding.dimension import Dimension
 from workbench.tables.interpretation import TypedColumn
@@ -21,14 +22,6 @@ _ROLL_UP_GAIN = 2
 
 def moved(node: Node, column: int, steps: int) -> Node:
     return (*node[:column], node[column] + steps, *node[column + 1 :])
-
-
-@dataclass(frozen=True, eq=False)
-class People:
-    """Whose row each is. A code of `count` is nobody known, and counts for no one."""
-
-    of_row: Codes
-    count: int
 
 
 class Lattice:

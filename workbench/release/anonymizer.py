@@ -9,20 +9,24 @@ from weakref import WeakKeyDictionary
 
 from workbench.arrays import Counts, totals
 from workbench.cancellation import NEVER, Cancellation
-from workbench.notices import Notice
-from workbench.privacy.model import ColumnModel
+from workbench.notices import InputDoubt, Notice
+from workbench.privacy.people import People
 from workbench.recoding.effort import Effort
 from workbench.recoding.lattice import Lattice
 from workbench.recoding.methods import RECIPES, search, use_method
 from workbench.recoding.obstacles import obstacle, out_of_time, search_longer
 from workbench.recoding.optimal import best_nodes
 from workbench.recoding.problem import TIE, Problem, Recoding
+from workbench.recoding.recoded import recoded_at, steps_of
 from workbench.release import requirements
-from workbench.release.application import apply_recoding
+from workbench.release.application import apply_recoding, failing_columns, next_assumption
+from workbench.release.carried import Assumed, assumed_column, first_assumption
 from workbench.release.caveats.general import caveats, untagged_notice
-from workbench.release.left_behind import left_behind_notices
+from workbench.release.caveats.lesser_finds import lesser_finds
+from workbench.release.leak_check import with_leaks
 from workbench.release.outcome import Outcome
 from workbench.release.prepared import Prepared
+from workbench.release.repair_notes import repair_notes
 from workbench.release.views.vanishing import vanishing_notice
 from workbench.risk.uniqueness import Exposure, class_of_row, exposures
 from workbench.settings.columns import Role
@@ -58,15 +62,21 @@ class Anonymizer(Prepared):
 
     def class_sizes_before(self, settings: Settings) -> Counts:
         columns = self.columns(settings, Role.QUASI)
-        return self._reuse("sizes", columns, lambda: totals(*class_of_row(columns)))
+        return self.memo.reuse("sizes", columns, lambda: totals(*class_of_row(columns)))
 
-    def exposures_before(self, settings: Settings, names: list[str]) -> list[Exposure]:
-        columns = [self.column(settings, name) for name in names]
-        return self._reuse("exposures", columns, lambda: exposures(columns))
+    def exposures_before(self, settings: Settings, names: list[str], people: People | None) -> list[Exposure]:
+        columns = [
+            self.column(settings, name)
+            if settings.column(name).role is Role.QUASI
+            else self.table.column(name)
+            for name in names
+        ]
+        return self.memo.reuse("exposures", (columns, people), lambda: exposures(columns, people=people))
 
     def notices(self, settings: Settings) -> list[Notice]:
         """What there is to say of the input, whether or not a release can be made."""
-        columns = self.columns(settings, Role.QUASI) + self.columns(settings, Role.SENSITIVE)
+        sensitive = settings.having(Role.SENSITIVE, self.table.names)
+        columns = self.columns(settings, Role.QUASI) + [self.counted_column(settings, n) for n in sensitive]
         return [
             *self.table.notices,
             *self.changes(settings),
@@ -80,7 +90,7 @@ class Anonymizer(Prepared):
         if seen is None:
             return []
         tagged = {name for name, column in settings.columns.items() if column.role}
-        return self._reuse(
+        return self.memo.reuse(
             "changes", (seen, shown, tagged), lambda: list(seen.changes(self.table, shown, tagged))
         )
 
@@ -88,39 +98,78 @@ class Anonymizer(Prepared):
         self, settings: Settings, cancel: Cancellation = NEVER, found: Callable[[Outcome], None] | None = None
     ) -> Outcome:
         """A long search now and then gives `found` its best release so far. `cancel.stop()` ends it."""
-        problem = self._problem(settings, cancel)
-        outcome_of = partial(self._outcome, settings, problem, cancel)
-        effort = Effort(cancel, settings.time_limit, found and (lambda so_far: found(outcome_of(so_far))))
+
+        def checked(outcome: Outcome) -> Outcome:
+            return self._with_notices(with_leaks(self, outcome, cancel), cancel)
+
+        problem, outcome = self._settled(settings, cancel, found and (lambda so_far: found(checked(so_far))))
         with self._searching:
-            recoding = self._solved(settings, problem, effort)
-            remarks = list(self._remarks(settings, problem, recoding, cancel))
-        cancel.check()
-        outcome = outcome_of(recoding)
+            remarks = list(self._remarks(settings, problem, outcome.recoding, cancel))
+        outcome = checked(outcome)
         return replace(outcome, notices=(*remarks, *outcome.notices))
 
     def recoding(self, settings: Settings, cancel: Cancellation = NEVER) -> Recoding:
         """The search alone, for those who need only a release's loss and its suppressed rows."""
-        problem = self._problem(settings, cancel)
+        assumed = self._first_assumption(settings, cancel)
+        if assumed.roundings or any(column.forbid_homogeneous for column in settings.columns.values()):
+            return self.bare_release(settings, cancel).recoding
+        problem = self._problem(settings, assumed, cancel)
         with self._searching:
             return self._solved(settings, problem, Effort(cancel, settings.time_limit))
 
     def bare_release(self, settings: Settings, cancel: Cancellation = NEVER) -> Outcome:
-        """Without its notices, so only for measuring: it must be neither shown nor exported."""
-        problem = self._problem(settings, cancel)
-        return apply_recoding(self, settings, problem, self.recoding(settings, cancel), cancel)
+        """Without its leak check and notices, so only for measuring: it can be neither shown nor exported."""
+        return self._settled(settings, cancel)[1]
 
     def best_levels(
         self, settings: Settings, count: int, cancel: Cancellation = NEVER
     ) -> list[tuple[dict[str, int], Recoding]]:
         """The `count` full-domain releases that lose least, the best first, whatever the settings' method."""
-        problem = self._problem(replace(settings, method=Method.OPTIMAL), cancel)
+        optimal = replace(settings, method=Method.OPTIMAL)
+        problem = self._problem(optimal, self._first_assumption(settings, cancel), cancel)
         with self._searching:
             ranking = best_nodes(problem, Effort(cancel, settings.time_limit), count)
         return [(problem.lattice.levels(recoding.node or ()), recoding) for recoding in ranking]
 
-    def _problem(self, settings: Settings, cancel: Cancellation) -> Problem:
-        quasi = requirements.checked_quasi(settings, self.table)
-        models = requirements.models(self, settings)
+    def _settled(
+        self, settings: Settings, cancel: Cancellation, found: Callable[[Outcome], None] | None = None
+    ) -> tuple[Problem, Outcome]:
+        """A result that meets its models on the values as they are released.
+
+        A rule such as automatic rounding depends on the rows that the search keeps, and the search on the
+        rounded values. So the search assumes an answer, and is run again where its result needs another.
+        """
+        assumed = self._first_assumption(settings, cancel)
+        earlier: Recoding | None = None
+        while True:
+            problem = self._problem(settings, assumed, cancel)
+            outcome_of = partial(apply_recoding, self, settings, problem, assumed=assumed, cancel=cancel)
+            # A search that ran out of time is not repeated, if suppressing a few more rows will do.
+            if (
+                earlier
+                and earlier.cut_short
+                and recoded_at(problem, steps_of(problem.lattice, earlier), cancel)
+            ):
+                recoding = earlier
+            else:
+                effort = Effort(cancel, settings.time_limit, found and partial(_offer, outcome_of, found))
+                with self._searching:
+                    recoding = self._solved(settings, problem, effort)
+            cancel.check()
+            outcome = outcome_of(recoding)
+            if not (failing := failing_columns(outcome)):
+                return problem, outcome
+            assumed, earlier = next_assumption(self, outcome, assumed, failing), recoding
+
+    def _first_assumption(self, settings: Settings, cancel: Cancellation) -> Assumed:
+        requirements.checked_quasi(settings, self.table)
+        return first_assumption(
+            self, settings, requirements.judged_columns(settings, self.table.names), cancel
+        )
+
+    def _problem(self, settings: Settings, assumed: Assumed, cancel: Cancellation) -> Problem:
+        quasi = settings.having(Role.QUASI, self.table.names)
+        models = requirements.models(self, settings, assumed)
         hierarchies = []
         for name in cancel.between(quasi):
             self.column(settings, name)
@@ -128,11 +177,11 @@ class Anonymizer(Prepared):
             hierarchies.append(self.coded_hierarchy(settings, name))
         population = self.population(settings, cancel)
         dimensions = requirements.dimensions(settings, hierarchies, population)
-        read = dict.fromkeys(model.column for model in models if isinstance(model, ColumnModel))
-        sensitive, people = [self.coded_column(settings, name) for name in read], self.people(settings)
+        read = requirements.judged_columns(settings, self.table.names)
+        sensitive, people = [assumed_column(self, settings, n, assumed) for n in read], self.people(settings)
         cancel.check()
-        lattice = self._reuse(
-            ("lattice", RECIPES[settings.method].suppresses_only),
+        lattice = self.memo.reuse(
+            ("lattice", RECIPES[settings.method].suppresses_only, assumed.retries > 0),
             (dimensions, sensitive, people, population),
             lambda: Lattice.of(
                 dimensions, sensitive, people, {n: c.codes for n, c in population.items()}, cancel
@@ -161,15 +210,15 @@ class Anonymizer(Prepared):
         effort.was_spent |= was_spent
         return recoding
 
-    def _outcome(
-        self, settings: Settings, problem: Problem, cancel: Cancellation, recoding: Recoding
-    ) -> Outcome:
-        outcome = apply_recoding(self, settings, problem, recoding, cancel)
+    def _with_notices(self, outcome: Outcome, cancel: Cancellation) -> Outcome:
+        settings = outcome.settings
         misplaced = (notice for name in outcome.labels for notice in self.hierarchy(settings, name).notices)
         unmatched = (notice for column in outcome.population.values() for notice in column.notices)
-        finders = left_behind_notices(outcome, cancel), vanishing_notice(self, outcome), caveats(outcome)
+        finders = lesser_finds(self, outcome, cancel), vanishing_notice(self, outcome), caveats(outcome)
         own = [notice for found in cancel.between(finders) for notice in found]
-        return replace(outcome, notices=(*own, *misplaced, *unmatched, *self.notices(settings)))
+        # The leak check has looked into the readers' doubts.
+        of_input = (notice for notice in self.notices(settings) if not isinstance(notice, InputDoubt))
+        return replace(outcome, notices=(*own, *misplaced, *unmatched, *of_input, *repair_notes(outcome)))
 
     def _remarks(
         self, settings: Settings, problem: Problem, recoding: Recoding, cancel: Cancellation
@@ -189,6 +238,13 @@ class Anonymizer(Prepared):
             yield Notice(text, fixes=(use_method(Method.OPTIMAL),))
         elif best and best.optimal:
             yield Notice(_("The optimal method finds no better release at these settings."))
+
+
+def _offer(
+    outcome_of: Callable[[Recoding], Outcome], found: Callable[[Outcome], None], so_far: Recoding
+) -> None:
+    if not failing_columns(outcome := outcome_of(so_far)):
+        found(outcome)
 
 
 def file_stamps(settings: Settings) -> list[tuple[int, int] | None]:

@@ -46,7 +46,7 @@ def input_subject(outcome: Outcome) -> Subject:
 
 
 def release_subject(outcome: Outcome) -> Subject:
-    """Against the attacker that the models have in mind, who holds all the quasi-identifiers of the input.
+    """Against an attacker who holds the input, as an audit of the exported file would be with that file.
 
     Pseudonyms are drawn only at export, so the table does not show them. It knows which rows they will tie.
     """
@@ -59,13 +59,13 @@ def release_subject(outcome: Outcome) -> Subject:
         _RELEASE,
         person=outside.person and outside.person.take(rows),
         pseudonymised=tuple(outcome.pseudonymised),
-        pseudonyms=tuple(_stand_in(outcome, name, name).take(rows) for name in _linking_pseudonyms(outcome)),
+        pseudonyms=pseudonym_stand_ins(outcome, rows),
         placements={name: _placement(outcome, shown[name], rows, population) for name in outcome.labels},
     )
     # Labels are told apart as they are written.
     readings = dict.fromkeys(outcome.labels, _AS_WRITTEN)
     readings |= {
-        name: settings.column(name).reading for name in outcome.carried if not settings.column(name).tails
+        name: settings.column(name).reading for name, applied in outcome.transforms.items() if not applied
     }
     branches = {
         name: placement.branches
@@ -74,7 +74,15 @@ def release_subject(outcome: Outcome) -> Subject:
     }
     identifiers = [source.column(name) for name in settings.having(Role.IDENTIFIER, source.names)]
     roles = replace(_roles(outcome, table, readings), branches=branches)
-    return Subject(table, roles, outside, population, identifier_columns=identifiers, ours=True)
+    position = np.empty(source.rows, np.intp)
+    position[rows] = np.arange(len(rows))
+    leaks = [replace(leak, rows=np.sort(position.take(leak.rows))) for leak in outcome.leaks]
+    return Subject(table, roles, outside, population, identifier_columns=identifiers, ours=True, leaks=leaks)
+
+
+def pseudonym_stand_ins(outcome: Outcome, rows: Codes) -> tuple[Column, ...]:
+    """For each column of pseudonyms that ties rows together, numbers that tie these rows in the same way."""
+    return tuple(_stand_in(outcome, name, name).take(rows) for name in _linking_pseudonyms(outcome))
 
 
 def _roles(outcome: Outcome, table: OwnTable, readings: dict[str, Reading]) -> AuditSettings:
@@ -105,8 +113,10 @@ def _outside(outcome: Outcome) -> OwnTable:
     if name is not None and (outcome.identities(name).repeats or outcome.identities(name).blank >= 0):
         shown = outcome.settings.column(name).shows_values
         person = _stand_in(outcome, name, _("{name} (in the input)").format(name=name) if shown else name)
-    columns = tuple(hierarchy.column for hierarchy in outcome.hierarchies.values())
-    return OwnTable(columns, outcome.source.origin, person=person)
+    quasi = (hierarchy.column for hierarchy in outcome.hierarchies.values())
+    return OwnTable(
+        (*quasi, *map(outcome.source.column, outcome.carried)), outcome.source.origin, person=person
+    )
 
 
 def _population(outcome: Outcome) -> Table | None:

@@ -28,6 +28,7 @@ _CRITERIA = {
     "beta": ("≤", _("β: largest gain in a value's share over {table}, on {column}")),
     "enhanced_beta": ("≤", _("Enhanced β: largest gain in a value's share over {table}, on {column}")),
     "delta_disclosure": ("<", _("δ-disclosure: largest log ratio of a share to {table}, on {column}")),
+    "homogeneous": ("≤", _("Classes that give away a single value of {column}")),
     "average_risk": ("≤", _("Average risk of a released row")),
     "k_map": ("≥", _("k-map: fewest people of the population in a class")),
     "min_presence": ("≥", _("δ-presence: lowest share of a population class that is released")),

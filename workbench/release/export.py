@@ -11,13 +11,12 @@ from workbench.errors import InputError, UnmetError
 from workbench.notices import Notice, Severity
 from workbench.release.checks import Check
 from workbench.release.independent.verification import verify
-from workbench.release.left_behind import refuse_identifiers
+from workbench.release.leak_check import refuse_leaks
 from workbench.release.outcome import Outcome
 from workbench.release.promise.promising import promise
 from workbench.release.pseudonyms import lookup as lookups
 from workbench.release.pseudonyms.assignment import pairs, pseudonyms
 from workbench.release.pseudonyms.key import Key, exposure_notices, find_key, key_path, new_key_notice
-from workbench.settings.columns import Action
 from workbench.settings.study import Settings
 from workbench.stamps import file_sha256
 from workbench.tables.notation import DecimalMark, ValueType
@@ -25,6 +24,7 @@ from workbench.tables.table import Table
 from workbench.tables.writing.content import Content
 from workbench.tables.writing.format import Format, Progress
 from workbench.tables.writing.formats import FORMATS, format_of
+from workbench.transforms.pseudonyms import Action
 from workbench.translation import _
 
 __all__ = ["EXPORT_FORMATS", "Exported", "check_destination", "export", "key_path", "released_table"]
@@ -65,6 +65,7 @@ def released_table(
     outcome: Outcome, project: Path | None = None, warn: Callable[[Notice], None] = lambda _notice: None
 ) -> Table:
     """The sorted rows, with the pseudonyms that an export of `outcome` writes. May create the key."""
+    refuse_leaks(outcome)
     key = _needed_key(outcome, project)
     table = outcome.table(pseudonyms(outcome, key, NEVER.check))
     if key and key.new:
@@ -83,7 +84,7 @@ def export(
     """
     cancel.check(0.0)
     check_destination(path, outcome.settings, project, outcome.source.origin.path)
-    refuse_identifiers(outcome, path, cancel)
+    refuse_leaks(outcome, path)
     form, key = format_of(path), _needed_key(outcome, project)
     columns = pseudonyms(outcome, key, cancel.check)
     table, input_rows = outcome.table_with_rows(columns, cancel.check)

@@ -1,12 +1,14 @@
 """How far one quasi-identifier is generalised in a release."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.arrays import Codes, Counts
+from workbench.arrays import Codes, Counts, Flags, totals
 from workbench.hierarchy.levels import Hierarchy
-from workbench.settings.columns import Aggregate
+from workbench.transforms.class_average import Aggregate
+from workbench.transforms.transform import ResultRows
 from workbench.translation import _, joined, percent
 
 
@@ -53,3 +55,18 @@ class Generalisation:
             for level, rows in enumerate(self.rows_by_level.tolist())
             if rows
         )
+
+
+def decided_classes(
+    generalisations: Mapping[str, Generalisation], rows: ResultRows, name: str, part_of_value: Codes
+) -> Flags:
+    """The classes whose label of that column covers values of one part only."""
+    generalisation = generalisations[name]
+    hierarchy = generalisation.hierarchy
+    whole = np.ones((hierarchy.top + 1, hierarchy.column.distinct), np.bool_)
+    for height in np.flatnonzero(generalisation.rows_by_level).tolist():
+        level = hierarchy.levels[height]
+        differs = part_of_value != level.by_value(part_of_value).take(level.codes)
+        whole[height] = (totals(level.codes[differs], level.distinct) == 0).take(level.codes)
+    undecided = rows.kept & ~whole[generalisation.level_of_row(), hierarchy.column.codes]
+    return np.asarray(totals(rows.class_of_row[undecided], rows.classes) == 0)

@@ -11,12 +11,12 @@ from workbench.errors import InputError
 from workbench.hierarchy.edges import plain
 from workbench.hierarchy.levels import Hierarchy, build_hierarchy
 from workbench.hierarchy.listed import Listed, match_values
-from workbench.hierarchy.tails import Tails
 from workbench.notices import Notice
 from workbench.tables.detection import is_missing_marker
 from workbench.tables.interpretation import TypedColumn, fold, interpret
 from workbench.tables.notation import NOTATIONS, DecimalMark, Notation, ValueType
 from workbench.tables.table import Column, text_array
+from workbench.transforms.top_bottom_coding import Tails
 from workbench.translation import listing, ngettext, number, quoted
 
 
@@ -100,7 +100,7 @@ def _branches(strangers: Sequence[str], hierarchy: Hierarchy, tails: Tails) -> d
             found = match_values(new, rule.branches(own))
             placeable = [text for text, branch in zip(new.present, found, strict=True) if branch]
         both = _read_like(own, [*own.values, *placeable])
-        labels = tails.coded_hierarchy(build_hierarchy(both, rule)).branches()
+        labels = tails.on_hierarchy(build_hierarchy(both, rule)).branches()
     except InputError:
         return {}
     branches = dict(zip(both.values, labels, strict=True))

@@ -12,18 +12,22 @@ from workbench.cancellation import NEVER
 from workbench.hierarchy.levels import Hierarchy
 from workbench.notices import Notice, notices_as_json
 from workbench.privacy.average_risk import average_risk
-from workbench.privacy.classes import SUPPRESSED, Classes
+from workbench.privacy.classes import Classes
 from workbench.privacy.closeness import Closeness
 from workbench.privacy.figures import Figures
 from workbench.privacy.model import Measure, Model
+from workbench.profiling.dependence import Relation
 from workbench.recoding.problem import Recoding
 from workbench.release.checks import Check, figure_check, suppression_check
 from workbench.release.generalisation import Generalisation
 from workbench.release.matching import Matched
 from workbench.release.ordering import sorted_rows, taken
-from workbench.release.pseudonyms.identities import Identities, identities
+from workbench.risk.leaks.leak import Leak
 from workbench.settings.study import Settings
+from workbench.tables.identities import Identities, identities
+from workbench.tables.interpretation import TypedColumn
 from workbench.tables.table import Column, Origin, Table, text_array
+from workbench.transforms.transform import ResultRows, Transform
 from workbench.translation import _
 
 
@@ -37,17 +41,35 @@ class Outcome:
     generalisations: Mapping[str, Generalisation]
     # The sensitive and insensitive columns, over all input rows.
     carried: Mapping[str, Column]
+    # The sensitive ones, as the models count their values.
+    sensitive: Mapping[str, TypedColumn]
+    # What was done to each carried column, with every rule as it came out on this result.
+    transforms: Mapping[str, Sequence[Transform]]
+    # For each carried column that has any, the quasi-identifiers that it follows from or tells.
+    proxies: Mapping[str, Sequence[Relation]]
     # Each quasi-identifier's column of the population table, where a model needs one.
     population: Mapping[str, Matched]
     recoding: Recoding
     loss: float
-    class_of_row: Codes
+    rows: ResultRows
     classes: Classes
     # Each quasi-identifier's released text, with a row for each class.
     labels: Mapping[str, Column]
     notices: tuple[Notice, ...] = ()
     # Those of the notices that doubt the population table.
     population_doubts: tuple[Notice, ...] = ()
+    # None until it has been checked. Such an outcome is for measuring only, and cannot be exported.
+    checked_leaks: tuple[Leak, ...] | None = None
+
+    @property
+    def class_of_row(self) -> Codes:
+        return self.rows.class_of_row
+
+    @property
+    def leaks(self) -> tuple[Leak, ...]:
+        if self.checked_leaks is None:
+            raise AssertionError("a release was used before its leak check")
+        return self.checked_leaks
 
     @property
     def hierarchies(self) -> dict[str, Hierarchy]:
@@ -85,7 +107,7 @@ class Outcome:
         return identities(self.source.column(name), self.settings.column(name).reading)
 
     def kept_rows(self) -> Codes:
-        return np.flatnonzero(self.class_of_row != SUPPRESSED)
+        return np.flatnonzero(self.rows.kept)
 
     def table(self, pseudonyms: Sequence[Column] = ()) -> Table:
         """The released rows, sorted by their text from left to right, so that their order tells nothing.
@@ -130,7 +152,8 @@ class Outcome:
             "optimal": self.recoding.optimal,
             "cut_short": self.recoding.cut_short,
             "seconds": self.recoding.seconds,
-            **notices_as_json(self.notices),
+            "leaks": [leak.summary() for leak in self.leaks],
+            **notices_as_json([*(leak.notice() for leak in self.leaks), *self.notices]),
         }
 
     def checks(self) -> list[Check]:

@@ -7,9 +7,9 @@ import numpy as np
 from workbench.errors import InputError
 from workbench.notices import Fix, Notice, Severity
 from workbench.privacy.classes import Classes
-from workbench.release.pseudonyms.identities import identities
 from workbench.settings.columns import Role
 from workbench.settings.study import Settings
+from workbench.tables.identities import identities
 from workbench.tables.table import Table
 from workbench.translation import _, listing, ngettext, number, quoted
 

@@ -8,9 +8,11 @@ from workbench.hierarchy.levels import Hierarchy
 from workbench.notices import Fix
 from workbench.privacy.closeness import Closeness
 from workbench.privacy.distance import Distance
+from workbench.privacy.homogeneity import NoHomogeneousClass, usual_values
 from workbench.privacy.model import Model
 from workbench.recoding.dimension import Dimension
 from workbench.recoding.methods import RECIPES, check_population_models_apply
+from workbench.release.carried import Assumed, assumed_column
 from workbench.release.matching import Matched
 from workbench.release.prepared import Prepared
 from workbench.settings.columns import Role
@@ -18,6 +20,7 @@ from workbench.settings.protection import SYMBOLS, Protection
 from workbench.settings.study import Settings
 from workbench.tables.notation import ValueType
 from workbench.tables.table import Table
+from workbench.transforms.rounding import Rounding
 from workbench.translation import _, joined, quoted
 
 
@@ -40,7 +43,14 @@ def checked_quasi(settings: Settings, table: Table) -> list[str]:
     )
 
 
-def models(prepared: Prepared, settings: Settings) -> tuple[Model, ...]:
+def judged_columns(settings: Settings, names: Sequence[str]) -> list[str]:
+    """The sensitive columns that some model reads."""
+    columns = {name: settings.column(name) for name in settings.having(Role.SENSITIVE, names)}
+    asked = settings.privacy.asked()
+    return [name for name, c in columns.items() if asked or c.protection.asked() or c.forbid_homogeneous]
+
+
+def models(prepared: Prepared, settings: Settings, assumed: Assumed) -> tuple[Model, ...]:
     sensitive = settings.having(Role.SENSITIVE, prepared.table.names)
     for setting in settings.privacy.asked() if not sensitive else ():
         symbol = SYMBOLS[setting]
@@ -50,9 +60,15 @@ def models(prepared: Prepared, settings: Settings) -> tuple[Model, ...]:
     for name in prepared.table.names:
         if settings.column(name).released and name not in sensitive:
             _check_unprotected(settings, name)
+            _check_rounding(settings, name)
+    if settings.weight is not None and settings.weight not in prepared.table.names:
+        message = _("The sampling weights are said to be in a column {name}, which {file} does not have.")
+        problem = message.format(name=quoted(settings.weight), file=prepared.table.origin.name)
+        without = Fix(_("Go on without it"), "weight", None)
+        raise InputError(f"{problem} {suggestion(settings.weight, prepared.table.names)}", without)
     if settings.privacy.needs_population:
         check_population_models_apply(settings.method)
-    of_columns = (model for name in sensitive for model in _column_models(prepared, settings, name))
+    of_columns = (model for name in sensitive for model in _column_models(prepared, settings, name, assumed))
     return (*settings.privacy.table_models(), *of_columns)
 
 
@@ -89,12 +105,24 @@ def _check_unprotected(settings: Settings, name: str) -> None:
         )
 
 
-def _column_models(prepared: Prepared, settings: Settings, name: str) -> Iterator[Model]:
-    hierarchy = partial(_sensitive_hierarchy, prepared, settings, name)
+def _check_rounding(settings: Settings, name: str) -> None:
+    """To pass over a step that the user gave would release the column more exactly than they asked."""
+    column = settings.column(name)
+    if column.role is Role.QUASI and column.transform(Rounding):
+        message = _(
+            "{name} is a quasi-identifier, so its hierarchy groups it and it cannot be rounded. "
+            "Remove its rounding, and give it a lowest level instead."
+        )
+        remove = Fix(_("Remove its rounding"), "transform", Rounding, name)
+        raise InputError(message.format(name=quoted(name)), remove)
+
+
+def _column_models(prepared: Prepared, settings: Settings, name: str, assumed: Assumed) -> Iterator[Model]:
+    hierarchy = partial(_sensitive_hierarchy, prepared, settings, name, assumed)
     for protection, own in ((settings.privacy, False), (settings.column(name).protection, True)):
         for model in protection.column_models(name, hierarchy, own=own):
             ordered = isinstance(model, Closeness) and model.ground.distance is Distance.ORDERED
-            if ordered and not prepared.column(settings, name).ordered:
+            if ordered and not prepared.counted_column(settings, name).ordered:
                 message = _(
                     "Ordered distance needs numbers or dates, and {name} is text. "
                     "Choose another distance, or change the column's type."
@@ -102,16 +130,28 @@ def _column_models(prepared: Prepared, settings: Settings, name: str) -> Iterato
                 by_type = Fix(_("Go by the column's type"), "t_distance", None, name if own else None)
                 raise InputError(message.format(name=quoted(name)), by_type)
             yield model
-
-
-def _sensitive_hierarchy(prepared: Prepared, settings: Settings, name: str) -> Hierarchy:
-    if settings.column(name).tails:
-        message = _(
-            "Hierarchical distance cannot be measured on {name}, which is top or bottom coded. "
-            "Choose another distance, or remove the coding."
+    if settings.column(name).forbid_homogeneous:
+        inputs = assumed_column(prepared, settings, name, assumed), prepared.people(settings)
+        usual = prepared.memo.reuse(
+            ("usual", name, assumed.retries > 0), inputs, lambda: usual_values(*inputs)
         )
-        raise InputError(message.format(name=quoted(name)))
-    return prepared.hierarchy(settings, name)
+        yield NoHomogeneousClass(name, frozenset() if name in assumed.no_usual_value else usual)
+
+
+def _sensitive_hierarchy(prepared: Prepared, settings: Settings, name: str, assumed: Assumed) -> Hierarchy:
+    column = settings.column(name)
+    rounding = column.transform(Rounding) or assumed.roundings.get(name)
+    if column.tails or rounding:
+        raise no_hierarchical_distance(name)
+    return prepared.counted_hierarchy(settings, name)
+
+
+def no_hierarchical_distance(name: str) -> InputError:
+    message = _(
+        "Hierarchical distance cannot be measured on {name}, which is rounded, or top or bottom coded. "
+        "Choose another distance, or remove the coding."
+    )
+    return InputError(message.format(name=quoted(name)))
 
 
 def _check_aggregate(hierarchy: Hierarchy, settings: Settings) -> None:

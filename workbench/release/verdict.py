@@ -2,27 +2,36 @@
 
 from workbench.notices import warnings_among
 from workbench.recoding.methods import RECIPES
-from workbench.release.caveats.people import repeated_identifiers
-from workbench.release.left_behind import export_is_stopped
 from workbench.release.outcome import Outcome
+from workbench.risk.leaks.check import open_leaks
 from workbench.settings.study import Method
 from workbench.translation import _, ngettext, number, percent
 
 
 def verdict(outcome: Outcome, *, searching: bool = False) -> str:
-    """`searching` is for a release that a search shows on its way."""
-    sentence = _(
-        "Meets {thresholds} · keeps {kept} of {rows} rows · loses {loss} of detail · {standing}"
-    ).format(
-        thresholds=outcome.settings.thresholds(),
-        kept=number(outcome.rows_out),
-        rows=number(outcome.source.rows),
-        loss=percent(outcome.loss),
-        standing=_standing(outcome, searching),
+    """Ready or not, then what is kept. `searching` is for a release that a search shows on its way."""
+    return f"{readiness(outcome)} · {kept(outcome, searching=searching)}"
+
+
+def readiness(outcome: Outcome) -> str:
+    stopping = open_leaks(outcome.leaks)
+    if count := len(stopping):
+        message = ngettext("Not ready: {count} leak", "Not ready: {count} leaks", count)
+        parts = [message.format(count=number(count))]
+    else:
+        parts = [_("Ready"), _("Meets {thresholds}").format(thresholds=outcome.settings.thresholds())]
+    if accepted := len(outcome.leaks) - len(stopping):
+        message = ngettext("{count} leak accepted", "{count} leaks accepted", accepted)
+        parts.append(message.format(count=number(accepted)))
+    return " · ".join(parts)
+
+
+def kept(outcome: Outcome, *, searching: bool = False) -> str:
+    sentence = _("keeps {kept} of {rows} rows · loses {loss} of detail").format(
+        kept=number(outcome.rows_out), rows=number(outcome.source.rows), loss=percent(outcome.loss)
     )
-    cautions = [_("one person may fill a class")] if repeated_identifiers(outcome) else []
-    if export_is_stopped(outcome):
-        cautions.insert(0, _("direct identifiers are left in"))
+    # A release that may not leave is not the best of anything.
+    cautions = [_standing(outcome, searching)] if searching or not open_leaks(outcome.leaks) else []
     if any(column.cut is None and column.level is None for column in outcome.generalisations.values()):
         cautions.append(_("columns mix levels"))
     if RECIPES[outcome.settings.method].overlapping:

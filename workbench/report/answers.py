@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from workbench.privacy.homogeneity import homogeneous_classes, usual_values
 from workbench.report.cover import gravest, headline, severity_of
 from workbench.report.document import Marked, Verdict
 from workbench.risk.audit import Audited
@@ -107,9 +108,12 @@ def _figures(subject: Subject) -> dict[Threat, str]:
 def _given_away(subject: Subject) -> str:
     if not subject.figures.sensitive:
         return _("No column was named as sensitive.")
-    single = [column.l == 1 for column in subject.figures.sensitive.values()]
+    single = [
+        homogeneous_classes(subject.classes.sensitive[column.name], usual_values(column, subject.people))
+        for column in subject.sensitive
+    ]
     rows = int(subject.classes.sizes[sum(single) > 0].sum())
     if not rows:
-        return _("No group has only one sensitive value.")
-    message = _("{share} of rows are in a group with only one sensitive value.")
+        return _("No group gives a sensitive value away.")
+    message = _("{share} of rows are in a group that gives a sensitive value away.")
     return message.format(share=percent(rows / subject.table.rows))

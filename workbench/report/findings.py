@@ -28,16 +28,17 @@ def findings_section(audited: Audited, before: Audited | None = None) -> Section
 
 def _overview(findings: Sequence[Finding], before: Audited | None) -> Grid:
     if before is None:
-        lines = [[f.title, f.threat.word, _grade(f), _share(f)] for f in findings]
+        lines = [[f.title, f.threat.word, grade_mark(f), _share(f)] for f in findings]
         return Grid([_("Test"), _("Question"), _("Result"), _("Share")], lines)
     header = [_("Test"), _("Question"), _("Before"), _("Share"), _("After"), _("Share")]
     pairs = [(before.finding(finding.name), finding) for finding in findings]
     return Grid(
-        header, [[f.title, f.threat.word, _grade(b), _share(b), _grade(f), _share(f)] for b, f in pairs]
+        header,
+        [[f.title, f.threat.word, grade_mark(b), _share(b), grade_mark(f), _share(f)] for b, f in pairs],
     )
 
 
-def _grade(finding: Finding | None) -> str | Marked:
+def grade_mark(finding: Finding | None) -> str | Marked:
     grade = finding.grade if finding else Grade.NOT_TESTED
     return Marked(grade.word, severity=severity_of(grade)) if grade >= Grade.EXPOSED else grade.word
 

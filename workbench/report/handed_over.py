@@ -1,20 +1,23 @@
 """All that the recipient's edition may know. What is not copied here cannot reach it."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow.compute as pc
 
 from workbench.arrays import narrow
+from workbench.release.auditing import release_subject
 from workbench.release.outcome import Outcome
+from workbench.risk.leaks.leak import Leak
+from workbench.risk.linkage.own_table import OwnTable
 from workbench.risk.subject import Subject
 from workbench.settings.audit import AuditSettings, Thresholds
-from workbench.settings.columns import Aggregate
 from workbench.tables.detection import Reading
 from workbench.tables.notation import ValueType
 from workbench.tables.table import Column, Origin, Table
-from workbench.translation import _
+from workbench.transforms.blanking import Blanking
+from workbench.translation import _, clauses
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,27 +29,40 @@ class HandedOver:
     checked: str | None = None
     # Whether those count people, whom the file does not tell apart.
     counts_people: bool = False
+    # For a release: how each column is released, where a recipient must know it to read the column rightly.
+    treatments: Mapping[str, str] = field(default_factory=dict)
     pseudonyms: tuple[str, ...] = ()
-    aggregates: Mapping[str, Aggregate] | None = None
+    # The leaks that were let out, each with the user's reason.
+    accepted: Sequence[Leak] = ()
 
 
 def from_release(outcome: Outcome, sha256: str) -> HandedOver:
     """The suppression limit is not among the thresholds, since it bounds the input's row count."""
-    settings = outcome.settings
-    table = _bare(c for c in outcome.table().columns if settings.column(c.name).shows_values)
+    settings, own = outcome.settings, release_subject(outcome)
+    assert isinstance(own.table, OwnTable)
+    bare = _bare(own.table.columns)
+    table = OwnTable(bare.columns, bare.origin, pseudonyms=_bare(own.table.pseudonyms).columns)
+    as_written = Reading(ValueType.TEXT, merge_spellings=False)
     roles = AuditSettings(
-        quasi=tuple(outcome.labels),
-        sensitive=tuple(outcome.classes.sensitive),
-        readings=dict.fromkeys(table.names, Reading(ValueType.TEXT, merge_spellings=False)),
+        quasi=own.settings.quasi,
+        sensitive=own.settings.sensitive,
+        readings={name: own.settings.readings.get(name, Reading()) for name in outcome.carried}
+        | dict.fromkeys(outcome.labels, as_written),
         thresholds=Thresholds(k=settings.privacy.k),
     )
+    # Where cells were blanked, the recipient sees only that they are blank.
+    applied = {name: outcome.transforms.get(name, settings.transforms(name)) for name in table.names}
+    told = {
+        name: [t.describe() for t in each if not isinstance(t, Blanking)] for name, each in applied.items()
+    }
     return HandedOver(
-        Subject(table, roles, ours=True),
+        Subject(table, roles, ours=True, leaks=own.leaks),
         sha256,
         settings.thresholds(),
         settings.person is not None,
+        {name: clauses(words) for name, words in told.items()},
         tuple(outcome.pseudonymised),
-        {name: kind for name in outcome.labels if (kind := settings.column(name).aggregate)},
+        outcome.leaks,
     )
 
 
@@ -56,11 +72,18 @@ def from_audit(subject: Subject, sha256: str) -> HandedOver:
         quasi=given.quasi,
         sensitive=given.sensitive,
         identifiers=given.identifiers,
+        pseudonyms=given.pseudonyms,
         readings=given.readings,
         person=given.person,
         thresholds=given.thresholds,
     )
-    return HandedOver(Subject(_bare(subject.table.columns), roles, ours=subject.ours), sha256)
+    table = _bare(subject.table.columns)
+    if isinstance(subject.table, OwnTable):
+        roles = replace(roles, person=given.person if given.person in table.names else None)
+        table = OwnTable(table.columns, table.origin, pseudonyms=_bare(subject.table.pseudonyms).columns)
+    accepted = [leak for leak in subject.leaks or () if leak.accepted]
+    file = Subject(table, roles, ours=subject.ours, leaks=subject.leaks)
+    return HandedOver(file, sha256, accepted=accepted)
 
 
 def _bare(columns: Iterable[Column]) -> Table:

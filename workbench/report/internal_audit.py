@@ -7,6 +7,7 @@ from workbench.report.answers import answers, smallest_group, verdict_on
 from workbench.report.cover import cover, dated, details_in_full, gravest, usual_attacker
 from workbench.report.document import Block, Bullets, Facts, Grid, Marked, Paragraph, Report, Section
 from workbench.report.findings import findings_section, notices_section, untested_section
+from workbench.report.leaks import accepted_section
 from workbench.report.provenance import Fingerprint, provenance_section
 from workbench.report.terms import glossary, missing_value_rules, preset_source, role_name
 from workbench.risk.audit import Audited
@@ -30,6 +31,7 @@ def audit_report(audited: Audited, details: ReportDetails, files: Sequence[Finge
         cover(details, _attacker(subject), verdict, {_("This file"): answers(audited)}),
         [
             *details_in_full(details),
+            *accepted_section(subject.leaks or ()),
             _roles(subject),
             _method(subject),
             _checks(audited),

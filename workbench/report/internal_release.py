@@ -7,16 +7,17 @@ from workbench.cancellation import Cancellation
 from workbench.notices import warnings_among
 from workbench.recoding.methods import RECIPES
 from workbench.release.auditing import input_subject, release_subject
-from workbench.release.caveats.people import repeated_identifiers
 from workbench.release.export import Exported
 from workbench.release.outcome import Outcome
 from workbench.release.prepared import Prepared
+from workbench.release.repair_notes import RepairNote
 from workbench.report import recoding
 from workbench.report.answers import answers, smallest_group, verdict_on
 from workbench.report.cover import cover, dated, details_in_full, usual_attacker
 from workbench.report.document import Grid, Paragraph, Report, Section
 from workbench.report.findings import distinct, findings_section, notices_section, untested_section
 from workbench.report.internal_audit import missing_values_section
+from workbench.report.leaks import accepted_section, accepted_sentence, repairs_section
 from workbench.report.provenance import Fingerprint, provenance_section
 from workbench.report.terms import glossary
 from workbench.report.usefulness import release_sections
@@ -34,7 +35,9 @@ def release_report(
     before, after = audit(input_subject(outcome), cancel), audit(release_subject(outcome), cancel)
     details, quasi = outcome.settings.report, list(outcome.labels)
     of_files = (notice for file in files for notice in file.notices)
-    notices = distinct([*outcome.notices, *exported.notices, *after.all_notices(), *of_files])
+    # The repairs have a section of their own.
+    own = (notice for notice in outcome.notices if not isinstance(notice, RepairNote))
+    notices = distinct([*own, *exported.notices, *after.all_notices(), *of_files])
     verdict = verdict_on(after, True, list(_standing(outcome)), len(warnings_among(notices)))
     columns = {
         _("Before, without identifiers"): answers(before),
@@ -42,7 +45,7 @@ def release_report(
     }
     prepared = Prepared(outcome.source)
     typed = [*(hierarchy.column for hierarchy in outcome.hierarchies.values())]
-    typed += [prepared.column(outcome.settings, column) for column in outcome.classes.sensitive]
+    typed += [prepared.counted_column(outcome.settings, column) for column in outcome.classes.sensitive]
     return Report(
         _("Data release report"),
         dated(_("{release}, made from {input}").format(release=name, input=outcome.source.origin.name)),
@@ -50,7 +53,9 @@ def release_report(
         cover(details, usual_attacker(quasi), verdict, columns),
         [
             *details_in_full(details),
+            *accepted_section(outcome.leaks),
             recoding.roles_section(outcome),
+            *repairs_section(outcome),
             recoding.hierarchies_section(outcome),
             recoding.method_section(outcome),
             _checks(exported),
@@ -75,8 +80,7 @@ def _standing(outcome: Outcome) -> Iterator[str]:
     yield _("It keeps {kept} of {rows} rows and loses {loss} of their detail.").format(
         kept=number(outcome.rows_out), rows=number(outcome.source.rows), loss=percent(outcome.loss)
     )
-    if repeated_identifiers(outcome):
-        yield _("One person may have several rows, and so fill a group.")
+    yield from accepted_sentence(outcome.leaks)
     if settings.person is not None:
         yield _("The figures below count rows, and so understate the risk to a person who has several.")
     if RECIPES[settings.method].overlapping:

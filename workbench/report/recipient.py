@@ -1,6 +1,7 @@
 """The recipient's edition. It shows no cell and no small count, and sees nothing but `HandedOver`."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from workbench.cancellation import Cancellation
 from workbench.notices import Severity
@@ -24,23 +25,24 @@ from workbench.report.document import (
     Verdict,
     shortened,
 )
-from workbench.report.findings import standing_limits
+from workbench.report.findings import grade_mark, standing_limits
 from workbench.report.handed_over import HandedOver
+from workbench.report.leaks import accepted_section, accepted_sentence
 from workbench.report.provenance import Fingerprint, provenance_section
 from workbench.report.terms import glossary, missing_value_rules, preset_source, role_name
 from workbench.risk.audit import Audited, audit
 from workbench.risk.finding import Grade, Threat
 from workbench.risk.verdict import plain_figures
-from workbench.settings.columns import Aggregate, Role
+from workbench.settings.columns import Role
 from workbench.settings.report import Edition, ReportDetails
-from workbench.translation import _, number, percent
+from workbench.translation import _, clauses, labelled, number, percent
 
 # A count below this, or below the k that was asked, is small.
 _SMALL = 5
 
 
 def recipient_report(file: HandedOver, details: ReportDetails, cancel: Cancellation) -> Report:
-    # Only its grades are told: a finding's words may hold a small count.
+    # Only its grades and large counts are told: a finding's words may hold a small count.
     alone = audit(file.subject, cancel)
     attacker = usual_attacker(file.subject.settings.quasi)
     return Report(
@@ -50,8 +52,10 @@ def recipient_report(file: HandedOver, details: ReportDetails, cancel: Cancellat
         cover(details, attacker, _verdict(file, alone), {_("This file"): _answers(file, alone)}),
         [
             *details_in_full(details),
+            *accepted_section(file.accepted, partial(_count, file), in_full=False),
             _columns(file),
             _thresholds(file, alone),
+            _findings(file, alone),
             Section(_("Missing values"), [missing_value_rules()]),
             Section(_("What this edition does not tell"), [Bullets(list(_withheld()))]),
             Section(_("What was not tested"), [Bullets(standing_limits())]),
@@ -78,6 +82,7 @@ def _verdict(file: HandedOver, alone: Audited) -> Verdict:
         parts.append(_("It holds values that identify people directly. No threshold makes up for that."))
     if file.checked:
         parts.append(_("An independent check of the written file confirmed every threshold."))
+    parts += accepted_sentence(file.accepted)
     parts.append(
         _(
             "This edition tells only what the file itself shows. It leaves out every test against other "
@@ -116,9 +121,8 @@ def _answers(file: HandedOver, alone: Audited) -> dict[Threat, Marked]:
         grade = max(grade, Grade.MEASURED)
         if threat is Threat.INFERENCE and figures["l"] is None and grade is Grade.MEASURED:
             grade = Grade.NOT_TESTED
-        reason = (
-            _("A test that this edition does not detail reaches people.") if grade >= Grade.EXPOSED else ""
-        )
+        titles = [f.title for f in alone.findings if f.threat is threat and f.grade is grade]
+        reason = _("See “{test}”.").format(test=titles[0]) if grade >= Grade.EXPOSED else ""
         answers[threat] = Marked(grade.word, f"{reason} {text}".strip(), severity_of(grade))
     return answers
 
@@ -126,22 +130,16 @@ def _answers(file: HandedOver, alone: Audited) -> dict[Threat, Marked]:
 def _columns(file: HandedOver) -> Section:
     settings = file.subject.settings
     roles = {
-        **dict.fromkeys(settings.identifiers, Role.IDENTIFIER),
+        **dict.fromkeys((*settings.identifiers, *settings.pseudonyms), Role.IDENTIFIER),
         **dict.fromkeys(settings.quasi, Role.QUASI),
         **dict.fromkeys(settings.sensitive, Role.SENSITIVE),
     }
     other = Role.INSENSITIVE if file.checked else None
     lines = [[shortened(name), role_name(Role.IDENTIFIER), _("Pseudonyms")] for name in file.pseudonyms]
     for name in file.subject.table.names:
-        kind = (file.aggregates or {}).get(name)
-        remark = {
-            Aggregate.MEAN: _("Each class's mean"),
-            Aggregate.MEDIAN: _("Each class's median"),
-            None: "",
-        }
-        lines.append([shortened(name), role_name(roles.get(name, other)), remark[kind]])
+        lines.append([shortened(name), role_name(roles.get(name, other)), file.treatments.get(name, "")])
     width = 3 if any(line[2] for line in lines) else 2
-    grid = Grid([_("Column"), _("Role"), _("Holds")][:width], [line[:width] for line in lines])
+    grid = Grid([_("Column"), _("Role"), _("Released as")][:width], [line[:width] for line in lines])
     return Section(_("Columns and their roles"), [grid])
 
 
@@ -166,6 +164,20 @@ def _thresholds(file: HandedOver, alone: Audited) -> Section:
         [_("Rows in the smallest class"), _count(file, int(subject.classes.sizes.min()))],
     ]
     return Section(_("Thresholds and figures"), [*blocks, Grid([_("Figure"), _("Value")], lines)])
+
+
+def _findings(file: HandedOver, alone: Audited) -> Section:
+    """Those that need no other file, with the grades and counts that any audit of this one gives."""
+    lines: list[list[str | Marked]] = []
+    for finding in alone.findings:
+        if finding.grade is not Grade.NOT_TESTED:
+            reached = []
+            if people := finding.figures.get("people_singled_out"):
+                reached.append(labelled(_("People"), _count(file, people)))
+            if finding.rows is not None and len(finding.rows):
+                reached.append(labelled(_("Rows"), _count(file, len(finding.rows))))
+            lines.append([finding.title, finding.threat.word, grade_mark(finding), clauses(reached)])
+    return Section(_("Findings"), [Grid([_("Test"), _("Question"), _("Result"), _("Reaches")], lines)])
 
 
 def _withheld() -> Iterator[str]:

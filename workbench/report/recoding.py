@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from workbench.cancellation import Cancellation
-from workbench.hierarchy import edges
 from workbench.hierarchy.levels import Hierarchy
 from workbench.recoding.methods import RECIPES
 from workbench.release.outcome import Outcome
@@ -12,7 +11,6 @@ from workbench.release.views.distributions import Group, distributed_columns, di
 from workbench.report.document import Block, Bullets, Facts, Grid, Paragraph, Section, listed, shortened
 from workbench.report.terms import role_name
 from workbench.risk.finding import Bars, Listing
-from workbench.settings.columns import Action, Aggregate, Role
 from workbench.settings.study import Method
 from workbench.translation import _, clauses, joined, listing, number, percent, quoted
 
@@ -32,23 +30,11 @@ def roles_section(outcome: Outcome) -> Section:
 
 
 def _treatment(outcome: Outcome, name: str) -> str:
-    column = outcome.settings.column(name)
-    if column.role is Role.IDENTIFIER:
-        return {
-            Action.DROP: _("not released"),
-            Action.INTEGER: _("a pseudonym: a random number"),
-            Action.HASH: _("a pseudonym: a keyed hash"),
-            Action.UUID: _("a pseudonym: a random UUID"),
-        }[column.action]
-    parts = [outcome.generalisations[name].describe() if column.role is Role.QUASI else _("exact values")]
-    if column.aggregate and column.role is Role.QUASI:
-        mean = column.aggregate is Aggregate.MEAN
-        parts.append(_("shown as each class's mean") if mean else _("shown as each class's median"))
-    if column.tails.bottom is not None:
-        parts.append(_("one label below {edge}").format(edge=edges.shown(column.tails.bottom)))
-    if column.tails.top is not None:
-        parts.append(_("one label from {edge} up").format(edge=edges.shown(column.tails.top)))
-    return clauses(parts)
+    applied = outcome.transforms.get(name, outcome.settings.transforms(name))
+    parts = [transform.describe() for transform in applied]
+    if name in outcome.generalisations:
+        parts.insert(0, outcome.generalisations[name].describe())
+    return clauses(parts) or (_("exact values") if name in outcome.carried else _("not released"))
 
 
 def hierarchies_section(outcome: Outcome) -> Section:

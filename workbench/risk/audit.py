@@ -108,7 +108,7 @@ def _notices(subject: Subject) -> Iterator[Notice]:
             "they form a class of their own, and k is {k} at most."
         )
         yield Notice(message.format(k=number(table.skipped)), Severity.WARNING)
-    counted = *settings.quasi, *settings.sensitive
+    counted = *settings.quasi, *settings.sensitive, *settings.pseudonyms
     if others := [c.name for c in table.columns if c.name not in counted and c.distinct > 1]:
         message = _(
             "Not counted in the classes: {names}. If an outsider knows these, the risk is higher than shown."

@@ -8,6 +8,7 @@ from workbench.risk.inference.background import background
 from workbench.risk.inference.belief import belief
 from workbench.risk.inference.homogeneity import homogeneity
 from workbench.risk.inference.isolation import isolation
+from workbench.risk.leaks.audited_file import all_columns, leaks
 from workbench.risk.linkage.composition import composition
 from workbench.risk.linkage.journalist import journalist
 from workbench.risk.linkage.lookup import lookup
@@ -30,9 +31,12 @@ EXAMINATIONS: list[Examination] = [
     shared_columns,
     # Direct identifiers.
     identifiers,
+    # What stops the export of a release.
+    leaks,
     # Linkage.
     record_linkage,
     linked_rows,
+    all_columns,
     lookup,
     composition,
     presence,

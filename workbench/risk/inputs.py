@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from workbench.errors import choose
 from workbench.hierarchy.listed import HierarchyFile
 from workbench.settings.audit import AuditSettings
-from workbench.settings.study import choose
 from workbench.tables.detection import Reading
 from workbench.tables.notation import ValueType
 from workbench.tables.tidying import tidy_name, tidy_text
@@ -17,6 +17,7 @@ def audit_settings(
     quasi: Iterable[str],
     sensitive: Iterable[str],
     identifiers: Iterable[str],
+    pseudonyms: Iterable[str],
     person: str | None,
     weight: str | None,
     household: str | None,
@@ -24,6 +25,7 @@ def audit_settings(
     hierarchies: Mapping[str, Path],
     types: Mapping[str, str],
     missing: Mapping[str, Iterable[object]],
+    not_missing: Mapping[str, Iterable[object]],
     known: Mapping[str, object],
     ruled_out: Mapping[str, Iterable[object]],
     isolation: tuple[float, int] | None,
@@ -32,10 +34,13 @@ def audit_settings(
     readings = {tidy_name(name): Reading(choose(ValueType, "type", kind)) for name, kind in types.items()}
     for name, values in _values(missing).items():
         readings[name] = replace(readings.get(name, Reading()), missing=values)
+    for name, values in _values(not_missing).items():
+        readings[name] = replace(readings.get(name, Reading()), not_missing=values)
     return AuditSettings(
         quasi=_names(quasi),
         sensitive=_names(sensitive),
         identifiers=_names(identifiers),
+        pseudonyms=_names(pseudonyms),
         person=person and tidy_name(person),
         weight=weight and tidy_name(weight),
         household=household and tidy_name(household),

@@ -7,7 +7,6 @@ from decimal import Decimal
 from workbench.cancellation import NEVER, Cancellation
 from workbench.hierarchy.levels import Rule
 from workbench.hierarchy.safe_harbor import OLDEST_AGE, Years, ZipAreas, first_year_shown
-from workbench.hierarchy.tails import Tails
 from workbench.notices import Notice, Severity
 from workbench.profiling.values import Values, present_values
 from workbench.risk.finding import Grade
@@ -15,10 +14,12 @@ from workbench.risk.safe_harbor import KINDS
 from workbench.risk.safe_harbor_columns import Held, Topic, held_in
 from workbench.risk.scan.columns import known_values, scan_column
 from workbench.risk.scan.finds import Find, Trace
-from workbench.settings.columns import Action, ColumnSettings, Role
+from workbench.settings.columns import ColumnSettings, Role
 from workbench.settings.study import Settings
 from workbench.tables.notation import ValueType
 from workbench.tables.table import Table
+from workbench.transforms.pseudonyms import Pseudonyms
+from workbench.transforms.top_bottom_coding import Tails
 from workbench.translation import _, clauses, listing, quoted
 
 _POOLED_AGE = Decimal(OLDEST_AGE + 1)
@@ -39,7 +40,7 @@ def safe_harbor_settings(
     for column in cancel.between(table.columns):
         chosen = settings.column(column.name)
         if chosen.role is Role.IDENTIFIER:
-            change = replace(chosen, action=Action.DROP), _("{name} is dropped: it is an identifier.")
+            change = chosen.without(Pseudonyms), _("{name} is dropped: it is an identifier.")
         elif chosen.role is None:
             continue
         else:
@@ -80,7 +81,9 @@ def _treated(
         top = _POOLED_AGE if chosen.tails.top is None else min(chosen.tails.top, _POOLED_AGE)
         bottom = chosen.tails.bottom
         tails = Tails(bottom if bottom is not None and bottom < top else None, top)
-        return replace(chosen, tails=tails), _("{name} has its ages above 89 pooled.")
+        return replace(chosen, transforms=(*chosen.transforms, tails)), _(
+            "{name} has its ages above 89 pooled."
+        )
     if held.letters:
         kinds = clauses(f"({letter}) {KINDS[letter]}" for letter in sorted(held.letters))
         # Tagged, a column has its values sought in the others, which does not suit places, dates or codes.

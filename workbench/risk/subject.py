@@ -11,8 +11,11 @@ from workbench.errors import InputError
 from workbench.hierarchy.levels import TOP
 from workbench.privacy.classes import SUPPRESSED, Classes, Distribution
 from workbench.privacy.figures import Figures
+from workbench.privacy.people import People
+from workbench.risk.leaks.leak import Leak
 from workbench.risk.uniqueness import class_of_row
 from workbench.settings.audit import AuditSettings
+from workbench.tables.counting import counted
 from workbench.tables.detection import Reading
 from workbench.tables.interpretation import TypedColumn, interpret
 from workbench.tables.table import Column, Table
@@ -33,6 +36,8 @@ class Subject:
     identifier_columns: Sequence[Column] = ()
     # In our own releases, rows that are all * are a class like any other.
     ours: bool = False
+    # For one of our own releases: the leaks that its own check found, with their rows in this table.
+    leaks: Sequence[Leak] | None = None
     _columns: dict[str, TypedColumn] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
@@ -46,10 +51,14 @@ class Subject:
     def column(self, name: str) -> TypedColumn:
         if name not in self._columns:
             reading = self.settings.readings.get(name, Reading())
+            column = self.table.column(name)
             if name in self.settings.sensitive:
                 # A suppressed cell is no value, and must not pass for diversity.
-                reading = replace(reading, missing=(*reading.missing, TOP))
-            self._columns[name] = interpret(self.table.column(name), reading)
+                starred = () if TOP in reading.not_missing else (TOP,)
+                typed = interpret(column, replace(reading, missing=(*reading.missing, *starred)))
+                self._columns[name] = counted(column, typed)
+            else:
+                self._columns[name] = interpret(column, reading)
         return self._columns[name]
 
     @property
@@ -59,6 +68,13 @@ class Subject:
     @property
     def sensitive(self) -> list[TypedColumn]:
         return [self.column(name) for name in dict.fromkeys(self.settings.sensitive)]
+
+    @cached_property
+    def people(self) -> People | None:
+        if self.settings.person is None:
+            return None
+        column = self.column(self.settings.person)
+        return People(column.codes, len(column.present))
 
     @cached_property
     def class_of_row(self) -> Codes:

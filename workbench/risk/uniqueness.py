@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.arrays import Codes, Counts, group_rows, totals
+from workbench.privacy.people import People, headcounts
 from workbench.tables.table import Column
 
 
@@ -27,8 +28,12 @@ class Exposure:
         return self.classes / self.rows
 
 
-def exposures(columns: Sequence[Column], weights: Counts | None = None) -> list[Exposure]:
-    """With `weights`, each row of the columns stands for that many."""
+def exposures(
+    columns: Sequence[Column], weights: Counts | None = None, people: People | None = None
+) -> list[Exposure]:
+    """With `weights`, each row of the columns stands for that many. With `people`, a row is unique if the
+    rows that read like it are all one person's.
+    """
     length = len(columns[0].codes) if columns else 0
     groups: Codes = np.zeros(length, np.intp)
     count = 1
@@ -36,7 +41,8 @@ def exposures(columns: Sequence[Column], weights: Counts | None = None) -> list[
     for column in columns:
         groups, count = group_rows([(groups, count), (column.codes, column.distinct)], length)
         sizes = totals(groups, count, weights)
-        steps.append(Exposure(column.name, int(sizes.sum()), count, int((sizes == 1).sum())))
+        heads = sizes if people is None else headcounts(groups, count, people)
+        steps.append(Exposure(column.name, int(sizes.sum()), count, int(sizes[heads <= 1].sum())))
     return steps
 
 

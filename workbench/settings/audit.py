@@ -37,6 +37,8 @@ class AuditSettings:
     sensitive: tuple[str, ...] = ()
     # Columns that are known to name people. Their values are sought in every other column too.
     identifiers: tuple[str, ...] = ()
+    # Columns that are known to hold pseudonyms. They tie a person's rows together, but name nobody.
+    pseudonyms: tuple[str, ...] = ()
     readings: Mapping[str, Reading] = field(default_factory=dict)
     # For a column whose labels a hierarchy explains: each value's labels, finest to coarsest.
     branches: Mapping[str, Sequence[Sequence[str]]] = field(default_factory=dict)
@@ -67,5 +69,13 @@ class AuditSettings:
     def named(self) -> list[str]:
         """Every column that these settings speak of."""
         single = filter(None, (self.person, self.weight, self.household))
-        lists = self.quasi, self.sensitive, self.identifiers, self.readings, self.branches, self.known
+        lists = (
+            self.quasi,
+            self.sensitive,
+            self.identifiers,
+            self.pseudonyms,
+            self.readings,
+            self.branches,
+            self.known,
+        )
         return list(dict.fromkeys([*(name for names in lists for name in names), *self.ruled_out, *single]))

@@ -1,16 +1,24 @@
 """What the user chose for one column."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import TypeVar
 
 from workbench.errors import InputError
 from workbench.hierarchy.levels import Flat, Rule
-from workbench.hierarchy.tails import Tails
+from workbench.settings.acceptance import LeakKind
 from workbench.settings.protection import Protection
 from workbench.settings.ranges import check_positive, check_whole
 from workbench.settings.statistics import Domain
 from workbench.tables.detection import Reading
+from workbench.transforms.class_average import Aggregate, ClassAverage
+from workbench.transforms.pseudonyms import Action, Pseudonyms
+from workbench.transforms.registry import in_order
+from workbench.transforms.top_bottom_coding import Tails
+from workbench.transforms.transform import Transform
 from workbench.translation import _
+
+Kind = TypeVar("Kind", bound=Transform)
 
 
 class Role(StrEnum):
@@ -18,22 +26,6 @@ class Role(StrEnum):
     QUASI = "quasi"
     SENSITIVE = "sensitive"
     INSENSITIVE = "insensitive"
-
-
-class Action(StrEnum):
-    """What becomes of an identifier."""
-
-    DROP = "drop"
-    INTEGER = "integer"
-    HASH = "hash"
-    UUID = "uuid"
-
-
-class Aggregate(StrEnum):
-    """What a class's generalised numbers are released as, in place of their label."""
-
-    MEAN = "mean"
-    MEDIAN = "median"
 
 
 @dataclass(frozen=True)
@@ -60,29 +52,54 @@ class ColumnSettings:
     role: Role | None = None
     reading: Reading = field(default_factory=Reading)
     hierarchy: Rule = field(default_factory=Flat)
-    action: Action = Action.DROP
     # For a quasi-identifier.
     weight: float = 1
     limits: LevelLimits = field(default_factory=LevelLimits)
-    aggregate: Aggregate | None = None
-    # For any column of numbers that is released.
-    tails: Tails = field(default_factory=Tails)
+    # What is done to its values. Each applies only under the roles that it names.
+    transforms: tuple[Transform, ...] = ()
     # For a sensitive column, on top of the study's.
     protection: Protection = field(default_factory=Protection)
-    # The steward has looked at what the scan takes for identifiers here, and releases it all the same.
-    reviewed: bool = False
+    # For a sensitive column: no class may show only one of its values, unless most people have that one.
+    forbid_homogeneous: bool = False
+    # The leak that was repaired by leaving the column out, so that a report can list the repair.
+    dropped_for: LeakKind | None = None
     # For differential privacy.
     domain: Domain = field(default_factory=Domain)
 
     def __post_init__(self) -> None:
         check_positive("weight", self.weight)
+        # Top and bottom coding with neither end is falsy, and is no transform.
+        object.__setattr__(self, "transforms", in_order(filter(None, self.transforms)))
         if self.limits.lowest < (lowest := self.hierarchy.lowest):
             highest = None if self.limits.highest is None else max(self.limits.highest, lowest)
             object.__setattr__(self, "limits", LevelLimits(lowest, highest))
 
+    def transform(self, kind: type[Kind]) -> Kind | None:
+        return next((transform for transform in self.transforms if isinstance(transform, kind)), None)
+
+    def without(self, *kinds: type[Transform]) -> "ColumnSettings":
+        return replace(self, transforms=tuple(t for t in self.transforms if not isinstance(t, kinds)))
+
+    @property
+    def tails(self) -> Tails:
+        return self.transform(Tails) or Tails()
+
+    @property
+    def aggregate(self) -> Aggregate | None:
+        return average.figure if (average := self.transform(ClassAverage)) else None
+
+    @property
+    def action(self) -> Action:
+        return pseudonyms.action if (pseudonyms := self.transform(Pseudonyms)) else Action.DROP
+
     @property
     def pseudonymised(self) -> bool:
         return self.role is Role.IDENTIFIER and self.action is not Action.DROP
+
+    @property
+    def carried(self) -> bool:
+        """Whether it is released, and is neither a quasi-identifier nor a pseudonym."""
+        return self.role in (Role.SENSITIVE, Role.INSENSITIVE)
 
     @property
     def shows_values(self) -> bool:

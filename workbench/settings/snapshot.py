@@ -55,7 +55,7 @@ class Snapshot:
                 news += self._new_values(column)
         if news:
             twice = _("If the earlier data was released too, comparing the two releases can expose people.")
-            yield Notice(f"{since} {clauses(news)}. {twice}", pinned=True)
+            yield Notice(f"{since} {clauses(news)}. {twice}")
 
     def _new_values(self, column: Column) -> Iterator[str]:
         known, was = self.categories.get(column.name), self.distinct[column.name]

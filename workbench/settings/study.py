@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, cast
 
-from workbench.errors import InputError, suggestion
 from workbench.notices import Fix
+from workbench.settings.acceptance import Acceptance, LeakKind
 from workbench.settings.columns import ColumnSettings, LevelLimits, Role
 from workbench.settings.prediction import Prediction
 from workbench.settings.privacy import Privacy
@@ -18,9 +18,11 @@ from workbench.settings.snapshot import Snapshot
 from workbench.settings.statistics import Statistics
 from workbench.tables.options import ReadOptions
 from workbench.tables.table import Table
+from workbench.transforms.class_average import ClassAverage
+from workbench.transforms.registry import in_order
+from workbench.transforms.rounding import AutoRounding
+from workbench.transforms.transform import Transform
 from workbench.translation import _, joined, number, quoted
-
-Choice = TypeVar("Choice", bound=StrEnum)
 
 _UNTAGGED = ColumnSettings()
 TIME_LIMIT_SECONDS = 60
@@ -65,6 +67,11 @@ class Settings:
     prediction: Prediction = field(default_factory=Prediction)
     # The protections of an ARX project that its import lost, in English.
     not_imported: tuple[str, ...] = ()
+    # The user states that each row is another person. It means nothing while `person` names a column.
+    one_row_each: bool = False
+    # The column of sampling weights.
+    weight: str | None = None
+    accepted: tuple[Acceptance, ...] = ()
 
     def __post_init__(self) -> None:
         check_positive("time_limit", self.time_limit)
@@ -74,6 +81,19 @@ class Settings:
 
     def having(self, role: Role | None, names: Iterable[str]) -> list[str]:
         return [name for name in names if self.column(name).role is role]
+
+    def carried(self, names: Iterable[str]) -> list[str]:
+        return [name for name in names if self.column(name).carried]
+
+    def transforms(self, name: str) -> list[Transform]:
+        """Those that apply to the column under its role, in their order."""
+        column = self.column(name)
+        found = [transform for transform in column.transforms if column.role in transform.roles]
+        rounded_weight = name == self.weight and AutoRounding() in found
+        if column.role is Role.INSENSITIVE and (column.aggregate or rounded_weight):
+            # A class's mean leaves nothing to round, and a sampling weight must keep its totals.
+            found = list(in_order([ClassAverage(), *(t for t in found if t.keys != AutoRounding.keys)]))
+        return [replace(t, tails=column.tails) if isinstance(t, ClassAverage) else t for t in found]
 
     def showing_values(self) -> set[str]:
         return {name for name, column in self.columns.items() if column.shows_values}
@@ -101,6 +121,39 @@ class Settings:
         columns = {**self.columns, **{name: replace(self.column(name), **changes) for name in names}}
         return replace(self, columns={name: kept for name, kept in columns.items() if kept != _UNTAGGED})
 
+    def with_transform(self, name: str, transform: Transform) -> "Settings":
+        """In place of any that the column has of that kind."""
+        return self.with_columns(
+            [name], transforms=(*self.column(name).without(type(transform)).transforms, transform)
+        )
+
+    def without_transforms(self, name: str, *kinds: type[Transform]) -> "Settings":
+        return self.with_columns([name], transforms=self.column(name).without(*kinds).transforms)
+
+    def reason_for(self, leak: LeakKind, column: str | None) -> str | None:
+        """None unless the leak is accepted."""
+        return next((a.reason for a in self.accepted if (a.leak, a.column) == (leak, column)), None)
+
+    def with_acceptance(self, acceptance: Acceptance) -> "Settings":
+        about = acceptance.leak, acceptance.column
+        others = (other for other in self.accepted if (other.leak, other.column) != about)
+        return replace(self, accepted=(*others, acceptance))
+
+    def renamed(self, names: Mapping[str, str]) -> "Settings":
+        """For the same table under other column names. What was recorded of its data no longer fits."""
+
+        def new(name: str | None) -> str | None:
+            return name and names.get(name, name)
+
+        return replace(
+            self,
+            columns={names.get(name, name): column for name, column in self.columns.items()},
+            person=new(self.person),
+            weight=new(self.weight),
+            accepted=tuple(replace(each, column=new(each.column)) for each in self.accepted),
+            seen=None,
+        )
+
     def with_privacy(self, **changes: Any) -> "Settings":
         return replace(self, privacy=replace(self.privacy, **changes))
 
@@ -127,6 +180,11 @@ class Settings:
             # The column's settings go to the new name, or with None are forgotten.
             renamed = {fix.value: self.column(fix.column)} if isinstance(fix.value, str) else {}
             return replace(self, columns={n: c for n, c in self.columns.items() if n != fix.column} | renamed)
+        if fix.column is not None and fix.setting == "transform":
+            # The value is a transform to add, or the class of one to remove.
+            if isinstance(fix.value, Transform):
+                return self.with_transform(fix.column, fix.value)
+            return self.without_transforms(fix.column, cast(type[Transform], fix.value))
         if fix.column is not None and fix.setting in PROTECTION_KEYS:
             return self.with_protection(fix.column, **change)
         if fix.column is not None:
@@ -147,11 +205,3 @@ class Settings:
         """The files that these settings read, and that must never be written over."""
         hierarchies = [path for column in self.columns.values() for path in column.hierarchy.files()]
         return [path for path in (self.data, self.population, *hierarchies) if path]
-
-
-def choose(options: type[Choice], name: str, value: object) -> Choice:
-    for option in options:
-        if option == value:
-            return option
-    problem = _("{name} cannot be {value}.").format(name=name, value=quoted(str(value)))
-    raise InputError(f"{problem} {suggestion(str(value), options)}")

@@ -35,6 +35,8 @@ class Reading:
     merge_spellings: bool = True
     decimal: DecimalMark | None = None
     date_order: DateOrder | None = None
+    # Marks such as "unknown" that are real values of a sensitive column.
+    not_missing: tuple[str, ...] = ()
 
 
 def is_missing_marker(text: str) -> bool:

@@ -18,6 +18,14 @@ _MAY_BE_A_QUANTITY = r"^[^A-Za-z]*[^0-9 ]{0,9}[^A-Za-z]*[0-9]$"
 _CODE = r"^0[0-9]+$"
 
 
+class MergeNotice(Notice):
+    """Tells of merged spellings. A sensitive column has another wording, since it keeps them."""
+
+
+class MarkerNotice(Notice):
+    """Tells of a mark such as NA that counts as a value, which it does not in a sensitive column."""
+
+
 def merge_notice(column: Column, reading: Reading, groups: Sequence[Sequence[int]]) -> Iterator[Notice]:
     merges = [
         f"{quoted(column.values[code])} → {quoted(column.values[group[0]])}"
@@ -27,7 +35,7 @@ def merge_notice(column: Column, reading: Reading, groups: Sequence[Sequence[int
     if merges:
         message = _("{where}: spellings of one value were merged into the commonest: {merges}.")
         apart = Fix(_("Keep them apart"), "reading", replace(reading, merge_spellings=False), column.name)
-        yield Notice(message.format(where=column.where, merges=listing(merges, most=4)), fixes=(apart,))
+        yield MergeNotice(message.format(where=column.where, merges=listing(merges, most=4)), fixes=(apart,))
 
 
 def marker_notice(column: Column, reading: Reading, values: Sequence[str]) -> Iterator[Notice]:
@@ -38,7 +46,7 @@ def marker_notice(column: Column, reading: Reading, values: Sequence[str]) -> It
             len(markers),
         )
         listed = replace(reading, missing=(*reading.missing, *markers))
-        yield Notice(
+        yield MarkerNotice(
             message.format(where=column.where, values=listing(map(quoted, markers))),
             Severity.WARNING,
             (Fix(_("Treat as missing"), "reading", listed, column.name),),

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pyarrow.compute as pc
 
-from workbench.notices import Notice, Severity
+from workbench.notices import InputDoubt, Notice, Severity
 from workbench.tables.collecting import Record
 from workbench.tables.table import Origin, Table
 from workbench.translation import _
@@ -81,7 +81,7 @@ def header_notices(sample: Sequence[Record], stated: int | None, origin: Origin)
             "{file}: {place} was taken as the column names, but it holds numbers. "
             "If it is somebody's record, add a line of names above it, or set header_line to 0."
         )
-        yield Notice(message.format(**names), Severity.WARNING)
+        yield InputDoubt(message.format(**names), Severity.WARNING)
 
 
 def odd_rows(table: Table, header_line: int, *, whole: bool) -> Iterator[Notice]:

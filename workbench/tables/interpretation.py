@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -49,7 +50,7 @@ class TypedColumn(Column):
         """The values present as numbers or dates, whatever type was detected."""
         notations = _required_notations(self, replace(self.reading, type=kind))
         if len(notations) > 1:
-            question = _which_notation(self, notations)
+            question = which_notation(self, self.reading, notations)
             raise InputError(question.text, *question.fixes, in_project=question.in_project)
         return _parse_all(self, notations[0], range(len(self.present)))
 
@@ -60,7 +61,18 @@ def fold(text: str) -> str:
     return " ".join(plain.casefold().split())
 
 
+# Suggestions, notices and the leak check all read the same columns, and parsing is slow.
+_latest: WeakKeyDictionary[Column, TypedColumn] = WeakKeyDictionary()
+
+
 def interpret(column: Column, reading: Reading) -> TypedColumn:
+    typed = _latest.get(column)
+    if typed is None or typed.reading != reading:
+        typed = _latest[column] = _interpreted(column, reading)
+    return typed
+
+
+def _interpreted(column: Column, reading: Reading) -> TypedColumn:
     stated = reading.type in (ValueType.NUMBER, ValueType.DATE)
     notations = _required_notations(column, reading) if stated else fitting_notations(column, reading)
     present = _present_codes(column, reading, typed=bool(notations))
@@ -102,7 +114,11 @@ def interpret(column: Column, reading: Reading) -> TypedColumn:
         tuple(notations),
         tuple(notices),
     )
-    return replace(typed, notices=(*notices, _which_notation(typed, notations))) if notations[1:] else typed
+    return (
+        replace(typed, notices=(*notices, which_notation(typed, reading, notations)))
+        if notations[1:]
+        else typed
+    )
 
 
 def _natural_order(folded: str) -> tuple[str, str]:
@@ -128,18 +144,18 @@ def _required_notations(column: Column, reading: Reading) -> list[Notation]:
     misfits = ([c for c in present if n.parse(column.values[c]) is None] for n in allowed_notations(reading))
     fewest = min(misfits, key=len)
     if fewest:
-        raise _not_of_type(column, reading.type, fewest)
+        raise not_of_type(column, reading.type, fewest)
     return allowed_notations(reading)[:1]
 
 
 def _parse_all(column: Column, notation: Notation, codes: Sequence[int]) -> list[Quantity]:
     parsed = [notation.parse(column.values[code]) for code in codes]
     if misfits := [code for code, quantity in zip(codes, parsed, strict=True) if quantity is None]:
-        raise _not_of_type(column, notation.type, misfits)
+        raise not_of_type(column, notation.type, misfits)
     return [quantity for quantity in parsed if quantity is not None]
 
 
-def _not_of_type(column: Column, kind: ValueType | None, codes: Sequence[int]) -> InputError:
+def not_of_type(column: Column, kind: ValueType | None, codes: Sequence[int]) -> InputError:
     if kind is ValueType.NUMBER:
         problem = ngettext("{count} value is not a number", "{count} values are not numbers", len(codes))
     else:
@@ -158,15 +174,16 @@ def _not_of_type(column: Column, kind: ValueType | None, codes: Sequence[int]) -
     )
 
 
-def _which_notation(column: TypedColumn, notations: Sequence[Notation]) -> Notice:
+def which_notation(column: Column, reading: Reading, notations: Sequence[Notation]) -> Notice:
     one, other = notations
-    example = next(code for code, text in enumerate(column.present) if one.parse(text) != other.parse(text))
+    differing = (code for code, text in enumerate(column.values) if one.parse(text) != other.parse(text))
+    example = next(differing, 0)
     if one.type is ValueType.DATE:
         message = _("{where}: {value} may have the day or the month first. Say which.")
         keys = 'date_order = "dmy" / "mdy"'
         choices = {
-            _("Day first"): replace(column.reading, date_order=DateOrder.DAY_FIRST),
-            _("Month first"): replace(column.reading, date_order=DateOrder.MONTH_FIRST),
+            _("Day first"): replace(reading, date_order=DateOrder.DAY_FIRST),
+            _("Month first"): replace(reading, date_order=DateOrder.MONTH_FIRST),
         }
     else:
         message = _(
@@ -174,9 +191,9 @@ def _which_notation(column: TypedColumn, notations: Sequence[Notation]) -> Notic
         )
         keys = 'decimal = "." / ","'
         choices = {
-            _("Decimal point"): replace(column.reading, decimal=DecimalMark.POINT),
-            _("Decimal comma"): replace(column.reading, decimal=DecimalMark.COMMA),
+            _("Decimal point"): replace(reading, decimal=DecimalMark.POINT),
+            _("Decimal comma"): replace(reading, decimal=DecimalMark.COMMA),
         }
-    fixes = tuple(Fix(label, "reading", reading, column.name) for label, reading in choices.items())
+    fixes = tuple(Fix(label, "reading", choice, column.name) for label, choice in choices.items())
     text = message.format(where=column.where, value=column.cite([example]))
     return Notice(text, Severity.WARNING, fixes, in_project=keys)

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.arrays import Flags
+from workbench.arrays import Flags, Floats
 
 
 class ValueType(StrEnum):
@@ -137,6 +137,16 @@ def fits_all(notation: Notation, values: pa.Array) -> bool:
 def which_are_numbers(values: pa.Array) -> Flags:
     point, comma = (pc.match_substring_regex(values, pattern.pattern) for pattern in _NUMBER.values())
     return np.asarray(pc.or_(point, comma), np.bool_)
+
+
+def as_floats(values: pa.Array, mark: DecimalMark) -> Floats:
+    """NaN for text that is no number with this decimal mark."""
+    numbers = pc.if_else(pc.match_substring_regex(values, _NUMBER[mark].pattern), values, None)
+    grouping = "," if mark is DecimalMark.POINT else "."
+    if pc.any(pc.match_substring_regex(numbers, r"[^-0-9.]" if grouping == "," else r"[^-0-9]")).as_py():
+        numbers = pc.replace_substring_regex(numbers, f"^\\+|[{grouping}{_GAPS}]", "")
+        numbers = pc.replace_substring(pc.replace_substring(numbers, "−", "-"), ",", ".")
+    return np.asarray(numbers.cast(pa.float64()).to_numpy(zero_copy_only=False), np.float64)
 
 
 def has_leading_zero(values: pa.Array) -> bool:

@@ -22,6 +22,8 @@ class ReadOptions:
     # These two settle the columns that could be read either way.
     decimal: DecimalMark | None = None
     date_order: DateOrder | None = None
+    # Whether the rows that a workbook hides or filters out are left out. They are read unless this is true.
+    skip_hidden_rows: bool | None = None
 
     def __post_init__(self) -> None:
         if self.separator is not None and self.separator not in _POSSIBLE_SEPARATORS:

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.arrays import Codes, Counts, narrow, totals
+from workbench.arrays import Codes, Counts, Flags, narrow, totals
 from workbench.errors import InputError, suggestion
 from workbench.notices import Notice
 from workbench.tables.options import ReadOptions
@@ -89,6 +89,15 @@ class Column:
         origin = replace(self.origin, path=None, lines=None)
         return Column(self.name, self.codes.take(rows), self.dictionary, origin)
 
+    def by_value(self, of_row: Codes, otherwise: int = 0) -> Codes:
+        """For each value, its rows' entry in `of_row`, on which those rows must agree."""
+        found = np.full(self.distinct, otherwise, np.intp)
+        found[self.codes] = of_row
+        return found
+
+    def blank_values(self) -> Flags:
+        return np.asarray(pc.equal(self.dictionary, ""), np.bool_)
+
     def cite(self, codes: Sequence[int]) -> str:
         """Some values for a message, each with the first place where it occurs."""
         named = [
@@ -105,6 +114,8 @@ class Table:
     notices: tuple[Notice, ...] = ()
     # Empty rows that were taken for filler.
     skipped: int = 0
+    # The rows that were read although their workbook hides them.
+    hidden_rows: Codes = field(default_factory=lambda: np.arange(0))
 
     @property
     def rows(self) -> int:

@@ -78,7 +78,7 @@ def assemble(
     if not kept.all():
         for i in real:
             cancel.check()
-            columns[i] = _keep(columns[i], kept)
+            columns[i] = keep_rows(columns[i], kept)
         origin = _with_lines_of(origin, kept)
     usable = _distinct_names(names)
     renamed = [
@@ -141,7 +141,7 @@ def _rows_with_content(columns: Sequence[Cells]) -> Flags:
     return np.asarray(filled)
 
 
-def _keep(column: Cells, kept: Flags) -> Cells:
+def keep_rows(column: Cells, kept: Flags) -> Cells:
     codes, values = column
     used, codes = distinct_keys(codes[kept], len(values))
     return narrow(codes, len(used)), values.take(used)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.arrays import Codes, Flags, Floats, one_member, sums, totals
+from workbench.arrays import Codes, Flags, Floats, group_rows, one_member, sums, totals
 from workbench.release.outcome import Outcome
 from workbench.release.prepared import Prepared
 
@@ -55,9 +55,13 @@ def covers_of(prepared: Prepared, outcome: Outcome, name: str) -> Covers:
     column, kept = prepared.column(outcome.settings, name), outcome.kept_rows()
     examples, values = one_member(column.codes, column.distinct), np.arange(column.distinct)
     if name not in outcome.generalisations:
-        # Top and bottom coding give labels to these columns too.
-        released = prepared.coded_column(outcome.settings, name).codes
-        return Covers(examples, released.take(examples), values, released.take(kept))
+        # Rounding and top coding give labels to these columns too, and a value may have more than one.
+        released = outcome.carried[name]
+        parts = (released.codes, released.distinct), (column.codes, column.distinct)
+        pairs = one_member(*group_rows(parts, len(column.codes)))
+        return Covers(
+            examples, released.codes.take(pairs), column.codes.take(pairs), released.codes.take(kept)
+        )
     generalisation = outcome.generalisations[name]
     hierarchy = generalisation.hierarchy
     coded, first = hierarchy.column.codes.take(examples), 0

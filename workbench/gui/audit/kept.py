@@ -31,7 +31,7 @@ def choices_of(case: Case) -> dict[str, Any]:
     return {
         "roles": {name: roles.get(name, OTHER).setting for name in case.table.names},
         "readings": {
-            name: {"type": reading.type, "missing": reading.missing}
+            name: {"type": reading.type, "missing": reading.missing, "not_missing": reading.not_missing}
             for name, reading in settings.readings.items()
         },
         "sampling_fraction": settings.sampling_fraction,
@@ -77,6 +77,7 @@ def _settings(table: Table, choices: dict[str, Any]) -> AuditSettings | None:
             table.column(name).name: Reading(
                 None if reading["type"] is None else ValueType(reading["type"]),
                 tuple(map(str, reading["missing"])),
+                not_missing=tuple(map(str, reading.get("not_missing", ()))),
             )
             for name, reading in choices["readings"].items()
         },

@@ -45,7 +45,10 @@ HOUSEHOLD = AuditRole(
 PERSON = AuditRole(
     "person", _("Person"), glossary.PERSON, "Ctrl+7", ("account-outline", Tone.LAPLACE), single=True
 )
-ROLES = IDENTIFIER, QUASI, SENSITIVE, OTHER, WEIGHT, HOUSEHOLD, PERSON
+PSEUDONYM = AuditRole(
+    "pseudonyms", _("Pseudonym"), glossary.PSEUDONYM, "Ctrl+8", ("drama-masks", Tone.LAPLACE)
+)
+ROLES = IDENTIFIER, QUASI, SENSITIVE, OTHER, WEIGHT, HOUSEHOLD, PERSON, PSEUDONYM
 
 
 def roles_in(settings: AuditSettings) -> dict[str, AuditRole]:

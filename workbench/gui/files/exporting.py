@@ -22,6 +22,7 @@ from workbench.notices import Fix, Notice, Severity, warnings_among
 from workbench.release.export import EXPORT_FORMATS, Exported, check_destination, export
 from workbench.release.outcome import Outcome
 from workbench.report.writing import release_files, write_release_report
+from workbench.risk.leaks.check import open_leaks
 from workbench.settings.report import Edition, ReportDetails
 from workbench.translation import _, listing, ngettext, number
 
@@ -61,6 +62,17 @@ class Exporter(QObject):
         self.jobs = JobRunner(self)
         self.jobs.failed.connect(message.show_notice)
 
+    def may_leave(self, outcome: Outcome) -> bool:
+        """The export itself would refuse a leak too, but only once the user had chosen a file."""
+        if stopping := open_leaks(outcome.leaks):
+            message = ngettext(
+                "Nothing was exported: the release has a leak. Repair it, or accept it with a reason.",
+                "Nothing was exported: the release has {count} leaks. Repair or accept each of them.",
+                len(stopping),
+            )
+            self._message.show_notice(Notice(message.format(count=number(len(stopping))), Severity.ERROR))
+        return not stopping
+
     def export(self, document: Document, live: LiveRelease, folder: Path) -> None:
         if live.interim:
             searching = _("The search is still going. Stop it first: its best so far can then be exported.")
@@ -85,6 +97,8 @@ class Exporter(QObject):
         if (outcome := live.outcome) is None:
             changed = _("The release changed meanwhile, so nothing was written. Export again.")
             self._message.show_notice(Notice(changed, Severity.WARNING))
+            return
+        if not self.may_leave(outcome):
             return
         self._suffix = path.suffix.lower()
         self._last = None
@@ -138,7 +152,7 @@ class Exporter(QObject):
             ),
             *(notice.text for notice in result.notices),
         ]
-        if warnings := len(warnings_among(outcome.notices)):
+        if warnings := len(outcome.leaks) + len(warnings_among(outcome.notices)):
             caution = ngettext(
                 "Read its warning before you pass it on.",
                 "Read its {count} warnings before you pass it on.",

@@ -99,6 +99,15 @@ class Opener(QObject):
     def reread(self, document: Document) -> None:
         self._preview(document.settings, document.change_table)
 
+    def read_under(self, document: Document, settings: Settings) -> None:
+        """With other reading options. Each column keeps its settings, though its name may change."""
+
+        def receive(anonymizer: Anonymizer, read: Settings) -> None:
+            names = dict(zip(document.table.names, anonymizer.table.names, strict=False))
+            document.change_table(anonymizer, read.renamed(names))
+
+        self._read(settings, receive)
+
     def reload(self, document: Document) -> None:
         self._read(document.settings.having_seen(document.table), document.change_table)
 

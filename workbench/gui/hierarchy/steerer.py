@@ -14,6 +14,7 @@ from workbench.gui.widgets.text import Label, tooltip
 from workbench.settings.columns import Role
 from workbench.tables.detection import Reading, detect_type
 from workbench.tables.notation import ValueType
+from workbench.transforms.rounding import Rounding
 from workbench.translation import _
 
 
@@ -26,7 +27,7 @@ class Steerer(QWidget):
         self._document, self._limits = document, limits
         self._name = ""
         self._typed: tuple[str, Reading] | None = None
-        self._numbers = False
+        self._kind = ValueType.TEXT
         self._jobs = JobRunner(self)
         self.fold: SteeringFold | None = None
         self.toggle = QAction(_("&Steer this column"), self, checkable=True, iconText=_("Steer"))
@@ -45,11 +46,12 @@ class Steerer(QWidget):
         column = self._document.settings.column(name)
         self._name = name
         if column.shows_values and self._typed != (name, column.reading):
-            self._typed, self._numbers = (name, column.reading), False
+            self._typed, self._kind = (name, column.reading), ValueType.TEXT
             source = self._document.table.column(name)
             self._jobs.submit(lambda _cancel: detect_type(source, column.reading), self._take_type)
         steerable = column.role is Role.QUASI or (
-            column.shows_values and (self._numbers or bool(column.tails))
+            column.shows_values
+            and (self._kind is not ValueType.TEXT or bool(column.tails) or bool(column.transform(Rounding)))
         )
         self.toggle.setEnabled(steerable)
         unfolded = steerable and self.toggle.isChecked()
@@ -58,7 +60,7 @@ class Steerer(QWidget):
             self._layout.addWidget(self.fold)
             self.fold.follow_in_tab_order(self.button)
         if self.fold:
-            self.fold.show_column(name, numbers=self._numbers)
+            self.fold.show_column(name, self._kind)
             self.fold.setVisible(unfolded)
         summary = "" if unfolded else wording.steering(column)
         self.summary.setText(summary)
@@ -67,10 +69,10 @@ class Steerer(QWidget):
         self.unfolded.emit(unfolded)
 
     def _take_type(self, kind: ValueType) -> None:
-        self._numbers = kind is ValueType.NUMBER
+        self._kind = kind
         self.show_column(self._name)
 
     def _toggled(self, opened: bool) -> None:
         self.show_column(self._name)
         if opened and self.fold:
-            (self.fold.lowest if self.fold.lowest.isVisible() else self.fold.bottom).setFocus()
+            (self.fold.lowest if self.fold.lowest.isVisible() else self.fold.rounding).setFocus()

@@ -1,5 +1,6 @@
 """The fold above the tree: a column's level limits, its weight, and what becomes of its numbers."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 from itertools import pairwise
 from typing import Any
@@ -17,12 +18,18 @@ from workbench.gui.widgets.notices import NoticeBar
 from workbench.gui.widgets.slider_box import SliderBox
 from workbench.gui.widgets.text import Label, tooltip
 from workbench.hierarchy.edges import read_typed, shown
-from workbench.hierarchy.tails import Tails
 from workbench.notices import Notice, Severity
 from workbench.settings.columns import Role
+from workbench.tables.notation import ValueType
+from workbench.transforms.class_average import Aggregate, ClassAverage
+from workbench.transforms.finest_rounding import DATE_STEPS, Step
+from workbench.transforms.rounding import AutoRounding, Rounding
+from workbench.transforms.top_bottom_coding import Tails
+from workbench.transforms.transform import Transform
 from workbench.translation import _, labelled
 
 _WEIGHTS = (0.1, 0.2, 0.25, 0.5, 0.75, 1, 1.5, 2, 3, 5, 10)
+_MULTIPLES = tuple(Decimal(digit).scaleb(power) for power in range(-2, 6) for digit in (1, 5))
 
 
 class SteeringFold(QWidget):
@@ -42,7 +49,9 @@ class SteeringFold(QWidget):
         self.fix_all = QToolButton()
         self.fix_all.setDefaultAction(limits.fix_all)
         self.aggregate = Choice(_("Release as"), glossary.AGGREGATE, glossary.AGGREGATES)
-        self.aggregate.chosen.connect(lambda aggregate: self._change(aggregate=aggregate))
+        self.aggregate.chosen.connect(self._set_aggregate)
+        self.rounding = Choice(_("Rounding"), glossary.ROUNDING).shrinkable()
+        self.rounding.chosen.connect(self._set_rounding)
         self.bottom = self._end(_("Bottom coding"), glossary.BOTTOM_CODING)
         self.top = self._end(_("Top coding"), glossary.TOP_CODING)
         self.problem = NoticeBar(narrow=True, closable=True)
@@ -50,11 +59,12 @@ class SteeringFold(QWidget):
         self._levels = _row(Label(_("Levels")), self.lowest, Label(_("to")), self.highest)
         self._weight = _row(self.weight, self.fix_all)
         self._aggregate = _row(Label(_("Release as")), self.aggregate)
+        self._rounding = _row(Label(_("Rounding")), self.rounding)
         self._tails = _row(Label(_("Merge all below")), self.bottom, Label(_("and all from")), self.top)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(5, 4, 5, 4)
         layout.setSpacing(3)
-        for row in (self._levels, self._weight, self._aggregate, self._tails, self.problem):
+        for row in (self._levels, self._weight, self._aggregate, self._rounding, self._tails, self.problem):
             layout.addWidget(row)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -63,15 +73,21 @@ class SteeringFold(QWidget):
     def follow_in_tab_order(self, before: QWidget) -> None:
         """Made last, its controls would otherwise come at the very end of the window's."""
         controls = (self.lowest, self.highest, self.weight.slider, self.weight.box, self.fix_all)
-        for first, second in pairwise((before, *controls, self.aggregate, self.bottom, self.top)):
+        for first, second in pairwise(
+            (before, *controls, self.aggregate, self.rounding, self.bottom, self.top)
+        ):
             QWidget.setTabOrder(first, second)
 
-    def show_column(self, name: str, *, numbers: bool) -> None:
+    def show_column(self, name: str, kind: ValueType) -> None:
         self._name, column, hierarchy = name, self._document.settings.column(name), self._limits.hierarchy
-        quasi = column.role is Role.QUASI
+        quasi, numbers = column.role is Role.QUASI, kind is ValueType.NUMBER
         self._levels.setVisible(quasi)
         self._weight.setVisible(quasi)
-        self._aggregate.setVisible(quasi and (numbers or column.aggregate is not None))
+        self._aggregate.setVisible(column.role in ClassAverage.roles and (numbers or bool(column.aggregate)))
+        rounding = column.transform(Rounding) or column.transform(AutoRounding)
+        self._rounding.setVisible(column.carried and (kind is not ValueType.TEXT or rounding is not None))
+        self.rounding.set_options([(each, _rounding_name(each), "") for each in _roundings(kind, rounding)])
+        self.rounding.set_value(rounding)
         self._tails.setVisible(numbers or bool(column.tails))
         self._levels.setEnabled(hierarchy is not None)
         if hierarchy:
@@ -112,10 +128,32 @@ class SteeringFold(QWidget):
             return
         self.problem.hide()
         self._shown = self._name, tails
-        self._change(f"tails of {self._name}", tails=tails)
+        self._document.change(
+            self._document.settings.with_transform(self._name, tails), f"tails of {self._name}"
+        )
+
+    def _set_aggregate(self, figure: Aggregate | None) -> None:
+        settings = self._document.settings.without_transforms(self._name, ClassAverage)
+        self._document.change(
+            settings.with_transform(self._name, ClassAverage(figure)) if figure else settings
+        )
+
+    def _set_rounding(self, rounding: Transform | None) -> None:
+        settings = self._document.settings.without_transforms(self._name, Rounding, AutoRounding)
+        self._document.change(settings.with_transform(self._name, rounding) if rounding else settings)
 
     def _change(self, gesture: str | None = None, **changes: Any) -> None:
         self._document.change(self._document.settings.with_columns([self._name], **changes), gesture)
+
+
+def _roundings(kind: ValueType, present: Transform | None) -> list[Transform | None]:
+    by_kind: dict[ValueType, Sequence[Step]] = {ValueType.NUMBER: _MULTIPLES, ValueType.DATE: DATE_STEPS}
+    return list(dict.fromkeys([None, AutoRounding(), *map(Rounding, by_kind.get(kind, ())), present]))
+
+
+def _rounding_name(rounding: Transform | None) -> str:
+    text = rounding.describe() if rounding else _("none")
+    return text[:1].upper() + text[1:]
 
 
 def _number(box: QLineEdit) -> Decimal | None:

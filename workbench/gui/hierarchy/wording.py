@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from workbench.hierarchy.edges import band
 from workbench.hierarchy.levels import Flat, Hierarchy
 from workbench.release.generalisation import Generalisation
-from workbench.settings.columns import Aggregate, ColumnSettings, LevelLimits, Role
+from workbench.settings.columns import ColumnSettings, LevelLimits, Role
+from workbench.transforms.class_average import Aggregate, ClassAverage
 from workbench.translation import _, number
 
 
@@ -43,12 +44,13 @@ def _steering(column: ColumnSettings) -> Iterator[str]:
         yield _limits(column.limits)
     if column.role is Role.QUASI and column.weight != 1:
         yield _("weight {weight}").format(weight=number(column.weight, 9))
-    if column.role is Role.QUASI and column.aggregate:
+    if column.role in ClassAverage.roles and column.aggregate:
         yield _("as the class's mean") if column.aggregate is Aggregate.MEAN else _("as the class's median")
     if column.shows_values and column.tails.bottom is not None:
         yield _("bottom coded {label}").format(label=band(None, column.tails.bottom))
     if column.shows_values and column.tails.top is not None:
         yield _("top coded {label}").format(label=band(column.tails.top, None))
+    yield from (each.describe() for each in column.transforms if each.nested and column.role in each.roles)
 
 
 def _limits(limits: LevelLimits) -> str:

@@ -42,11 +42,24 @@ class RiskForm(_StudyForm):
     def __init__(self, document: Document) -> None:
         super().__init__(document, _("Who can be picked out"))
         people = [(name, _("People, by {column}").format(column=name), "") for name in document.table.names]
-        self.add_choice("person", _("k counts"), glossary.PERSON, [(None, _("Rows"), ""), *people])
+        rows = (None, _("Rows"), ""), (False, _("Rows: each is another person"), "")
+        self.add_choice("person", _("k counts"), glossary.PERSON, [*rows, *people])
+        weights = [(None, _("None"), ""), *((name, name, "") for name in document.table.names)]
+        self.add_choice("weight", _("Sampling weight"), glossary.SAMPLING_WEIGHT, weights)
         self.add_slider(
             "max_average_risk", _("Average risk"), glossary.RISK_LIMIT, _RISKS, limits=(TINY, 1), start=0.05
         )
         self.follow()
+
+    def edited(self, name: str, value: Any) -> Settings:
+        if name == "person":
+            return replace(self.document.settings, person=value or None, one_row_each=value is False)
+        return super().edited(name, value)
+
+    def follow(self) -> None:
+        super().follow()
+        if self.document.settings.one_row_each and self.document.settings.person is None:
+            self.choices["person"].set_value(False)
 
 
 class PopulationForm(_StudyForm):

@@ -1,5 +1,6 @@
 """The list of columns, where each gets its role and its type."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -27,14 +28,15 @@ from workbench.gui.theme import Tone, icon
 from workbench.gui.widgets.card import Card
 from workbench.gui.widgets.column_list import NAME, ROLE, TYPE, column_list
 from workbench.gui.widgets.menu_list import OPENS_A_MENU
-from workbench.gui.widgets.notices import NoticeBar
+from workbench.gui.widgets.notices import LOOKS, NoticeBar
 from workbench.gui.widgets.text import Line, tooltip
-from workbench.notices import Fix, Notice
+from workbench.notices import Fix, Notice, Severity
+from workbench.risk.leaks.leak import Leak
 from workbench.settings.columns import ColumnSettings, Role
 from workbench.tables.detection import Reading, detect_type
 from workbench.tables.notation import ValueType
 from workbench.tables.table import Column
-from workbench.translation import _, ngettext, number
+from workbench.translation import _, labelled, ngettext, number
 
 
 class ColumnsCard(Card):
@@ -45,6 +47,8 @@ class ColumnsCard(Card):
         super().__init__(_("Columns"), _("A column's role decides what happens to it in the release."))
         self._document = document
         self._shown: dict[str, ColumnSettings] = {}
+        # Each column that has a leak: what it is, and whether it is accepted.
+        self._leaks: dict[str, tuple[str, bool]] = {}
         self._typed: dict[str, Reading] = {}
         self._jobs = JobRunner(self)
         self._tagger = Tagger(document, self)
@@ -75,6 +79,15 @@ class ColumnsCard(Card):
         quasi = self._document.settings.having(Role.QUASI, table.names)
         name = max(quasi, key=lambda name: table.column(name).distinct, default=table.names[0])
         self.list.setCurrentItem(self.items[name])
+
+    def mark_leaks(self, leaks: Sequence[Leak]) -> None:
+        earlier, self._leaks = self._leaks, {}
+        for leak in sorted(leaks, key=lambda leak: not leak.accepted):
+            if leak.column in self.items:
+                self._leaks[leak.column] = labelled(_("Leak"), leak.kind.word), leak.accepted
+        for name in earlier.keys() | self._leaks.keys():
+            if earlier.get(name) != self._leaks.get(name):
+                self._show_steering(name, self._document.settings.column(name))
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and vars(self).get("_shown"):
@@ -140,7 +153,7 @@ class ColumnsCard(Card):
         dialog.open()
 
     def _confirm(self, roles: dict[str, Role | None]) -> None:
-        self._tagger.tag(roles, keep_pseudonyms=True)
+        self._tagger.tag(roles, suggested=True)
         self.select_a_quasi_identifier()
 
     def _ask_pseudonyms(self) -> None:
@@ -194,9 +207,16 @@ class ColumnsCard(Card):
         item, steered = self.items[name], steering(column)
         count = number(self._document.table.column(name).distinct)
         about = _("{name}\nDifferent values: {count}").format(name=name, count=count)
-        item.setToolTip(NAME, tooltip(f"{about}\n{steered}".strip()))
-        item.setData(NAME, Qt.ItemDataRole.AccessibleDescriptionRole, steered)
-        item.setIcon(NAME, icon("pin" if is_limited(column) else "tune", Tone.INFO) if steered else QIcon())
+        leak, accepted = self._leaks.get(name, ("", False))
+        remarks = "\n".join(filter(None, (leak, steered)))
+        item.setToolTip(NAME, tooltip(f"{about}\n{remarks}".strip()))
+        item.setData(NAME, Qt.ItemDataRole.AccessibleDescriptionRole, remarks)
+        if leak:
+            item.setIcon(NAME, icon(*LOOKS[Severity.WARNING if accepted else Severity.ERROR][:2]))
+        else:
+            item.setIcon(
+                NAME, icon("pin" if is_limited(column) else "tune", Tone.INFO) if steered else QIcon()
+            )
 
     def _show_limited(self) -> None:
         if count := sum(map(is_limited, self._shown.values())):

@@ -165,6 +165,9 @@ class ReleaseDesk(Desk):
         saving.save(shared.window, shared.message, document, shared.files.folder, rename=rename)
 
     def _export(self, workspace: ReleaseWorkspace) -> None:
+        if (outcome := workspace.live.outcome) and not self._exporter.may_leave(outcome):
+            workspace.tabs.show_review()
+            return
         self._exporter.export(workspace.document, workspace.live, self.shared.files.folder)
         self._offer_reload()
 
@@ -191,6 +194,7 @@ class ReleaseDesk(Desk):
             signal.connect(self.changed)
         document.changed.connect(self.shared.message.dismiss)
         document.superseded.connect(self._adopt)
+        workspace.mender.reread_wanted.connect(partial(self._opener.read_under, document))
         document.saved.connect(self._remember)
         self._recovery.watch(document)
         self._remember()

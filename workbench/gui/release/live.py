@@ -17,6 +17,8 @@ from workbench.release.anonymizer import Anonymizer, file_stamps
 from workbench.release.outcome import Outcome
 from workbench.release.views.class_list import weakest_first
 from workbench.release.views.comparison import Comparison, compare
+from workbench.risk.leaks.check import open_leaks
+from workbench.risk.leaks.leak import Leak
 from workbench.settings.columns import Role
 from workbench.settings.study import Settings
 from workbench.tables.table import Table
@@ -46,19 +48,21 @@ class Answer:
     notices: tuple[Notice, ...] = ()
     comparison: Comparison | None = None
 
+    @property
+    def leaks(self) -> tuple[Leak, ...]:
+        return self.released.outcome.leaks if self.released else ()
+
 
 def answer(
-    anonymizer: Anonymizer, settings: Settings, unknown: frozenset[str], cancel: Cancellation
+    anonymizer: Anonymizer, settings: Settings, known: Mapping[str, bool], cancel: Cancellation
 ) -> Answer:
     def found(so_far: Outcome) -> None:
-        cancel.interim = _with_new_bound(cancel.interim, so_far) or _drawn(
-            anonymizer, so_far, unknown, cancel
-        )
+        cancel.interim = _with_new_bound(cancel.interim, so_far) or _drawn(anonymizer, so_far, known, cancel)
 
     try:
-        return _drawn(anonymizer, anonymizer.release(settings, cancel, found), unknown, cancel)
+        return _drawn(anonymizer, anonymizer.release(settings, cancel, found), known, cancel)
     except WorkbenchError as error:
-        return _refusal(anonymizer, settings, unknown, error.notice())
+        return _refusal(anonymizer, settings, known, error.notice())
 
 
 def _with_new_bound(earlier: object, outcome: Outcome) -> Answer | None:
@@ -69,7 +73,9 @@ def _with_new_bound(earlier: object, outcome: Outcome) -> Answer | None:
     return None
 
 
-def _drawn(anonymizer: Anonymizer, outcome: Outcome, unknown: frozenset[str], cancel: Cancellation) -> Answer:
+def _drawn(
+    anonymizer: Anonymizer, outcome: Outcome, known: Mapping[str, bool], cancel: Cancellation
+) -> Answer:
     settings = outcome.settings
     trees = {name: anonymizer.hierarchy(settings, name) for name in outcome.generalisations}
     cancel.check()
@@ -77,17 +83,22 @@ def _drawn(anonymizer: Anonymizer, outcome: Outcome, unknown: frozenset[str], ca
     cancel.check()
     released = Released(outcome, rows, class_of_row, weakest_first(outcome), trees)
     cancel.check()
-    comparison = compare(anonymizer, settings, outcome, unknown, cancel)
+    comparison = compare(anonymizer, settings, outcome, known, cancel)
+    for leak in cancel.between(open_leaks(outcome.leaks)):
+        if leak.repair:
+            _worked_out = leak.repair.cost  # here, and not on the window's thread
     return Answer(settings, released, None, outcome.notices, comparison)
 
 
-def _refusal(anonymizer: Anonymizer, settings: Settings, unknown: frozenset[str], problem: Notice) -> Answer:
+def _refusal(
+    anonymizer: Anonymizer, settings: Settings, known: Mapping[str, bool], problem: Notice
+) -> Answer:
     """What can still be shown of the input."""
     try:
         notices = tuple(notice for notice in anonymizer.notices(settings) if notice.text != problem.text)
         tagged = settings.having(Role.QUASI, anonymizer.table.names)
         return Answer(
-            settings, None, problem, notices, compare(anonymizer, settings, None, unknown) if tagged else None
+            settings, None, problem, notices, compare(anonymizer, settings, None, known) if tagged else None
         )
     except WorkbenchError:
         return Answer(settings, None, problem, anonymizer.table.notices)
@@ -107,7 +118,7 @@ class LiveRelease(QObject):
         # The best so far of a search that goes on. It is drawn, and never exported.
         self.interim: Answer | None = None
         self._document = document
-        self._unknown: frozenset[str] = frozenset()
+        self._known: Mapping[str, bool] = {}
         self._stamps = file_stamps(document.settings)
         self._jobs = JobRunner(self, _GRACE_SECONDS)
         self._jobs.failed.connect(self._failed)
@@ -128,8 +139,8 @@ class LiveRelease(QObject):
         """End the search with its best so far, which then becomes current."""
         self._jobs.stop()
 
-    def set_unknown(self, names: frozenset[str]) -> None:
-        self._unknown = names
+    def set_known(self, names: Mapping[str, bool]) -> None:
+        self._known = names
         self.refresh()
 
     def refresh_if_files_changed(self) -> None:
@@ -144,7 +155,7 @@ class LiveRelease(QObject):
         self._stamps = file_stamps(self._document.settings)
         if not self._patience.isActive():
             self._patience.start()
-        work = partial(answer, self._document.anonymizer, self._document.settings, self._unknown)
+        work = partial(answer, self._document.anonymizer, self._document.settings, self._known)
         self._jobs.submit(work, self._done, self._outrun, self._improved)
         self.outdated.emit()
 

@@ -18,8 +18,9 @@ from workbench.gui.widgets.dialogs import FormDialog
 from workbench.gui.widgets.text import Label
 from workbench.hierarchy.levels import Flat
 from workbench.release.export import key_path
-from workbench.settings.columns import Action, Role
+from workbench.settings.columns import Role
 from workbench.settings.study import PseudonymFiles
+from workbench.transforms.pseudonyms import Action, Pseudonyms
 from workbench.translation import _, listing, quoted
 
 _ACTIONS = {
@@ -96,9 +97,9 @@ class PseudonymsDialog(FormDialog):
 
     def _apply(self) -> None:
         action = next(action for action, button in self.actions_offered.items() if button.isChecked())
-        settings = self._document.settings.with_columns(
-            self._names, role=Role.IDENTIFIER, action=action, hierarchy=Flat()
-        )
+        settings = self._document.settings.with_columns(self._names, role=Role.IDENTIFIER, hierarchy=Flat())
+        for name in self._names:
+            settings = settings.with_transform(name, Pseudonyms(action))
         files = PseudonymFiles(
             self.key.path() if action is Action.HASH else settings.pseudonyms.key,
             self.lookup.path() if self.keep_lookup.isChecked() else None,

@@ -1,4 +1,4 @@
-"""The tabs beneath the plots: the rows, the classes, the checks, the trade-off and the distributions."""
+"""The tabs beneath the plots: the rows, the classes, the checks, two views, and the leaks."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -13,6 +13,7 @@ from workbench.gui.release import listings
 from workbench.gui.release.distributions import DistributionsTab
 from workbench.gui.release.explorer import Explorer
 from workbench.gui.release.live import Answer, LiveRelease
+from workbench.gui.release.review import ReviewList, review_lines
 from workbench.gui.release.trade_off import TradeOffTab
 from workbench.gui.widgets.card import Pages
 from workbench.gui.widgets.grid import Contents, Grid
@@ -22,7 +23,8 @@ from workbench.release.outcome import Outcome
 from workbench.release.views.selection import original_rows_in_band, rows_in_band
 from workbench.translation import _, number
 
-RELEASE, ORIGINAL, CLASSES, CHECKS, TRADE_OFF, DISTRIBUTIONS = range(6)
+# The saved layout holds a tab's number, so a new tab goes last.
+RELEASE, ORIGINAL, CLASSES, CHECKS, TRADE_OFF, DISTRIBUTIONS, REVIEW = range(7)
 
 
 class ResultTabs(QTabWidget):
@@ -48,6 +50,8 @@ class ResultTabs(QTabWidget):
             frame.setLayout(holder)
             holder.setContentsMargins(0, 0, 0, 0)
             self.addTab(frame, title)
+        self.review = ReviewList()
+        self.addTab(self.review, _("Review"))
         self._explorer = Explorer(document, live, self)
 
         self.caption = Label()
@@ -67,6 +71,10 @@ class ResultTabs(QTabWidget):
         self._answer = answer
         self._jobs.cancel()
         self._set_filter(None)
+
+    def show_review(self) -> None:
+        self.setCurrentIndex(REVIEW)
+        self.review.take_focus()
 
     def show_export(self, outcome: Outcome, checks: Sequence[Check]) -> None:
         self._exported = outcome, checks
@@ -102,6 +110,11 @@ class ResultTabs(QTabWidget):
     def _fill(self) -> None:
         """Only the tab in view is kept up to date."""
         tab, released = self.currentIndex(), self._answer.released
+        if tab == REVIEW:
+            self.show_all.hide()
+            self.caption.clear()
+            self.review.show_lines(review_lines(self._answer))
+            return
         if tab in self._holders:
             self._fill_view(tab)
             return

@@ -1,17 +1,23 @@
 """Giving columns their roles, with the hierarchy or type that each role suggests."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject
 
+from workbench.cancellation import Cancellation
+from workbench.errors import WorkbenchError
 from workbench.gui.document import Document
 from workbench.gui.jobs import JobRunner
 from workbench.hierarchy.levels import Flat
 from workbench.profiling.suggestions import with_roles
-from workbench.settings.columns import Action, ColumnSettings, Role
+from workbench.release.anonymizer import Anonymizer
+from workbench.release.repairing import with_first_repairs
+from workbench.settings.columns import ColumnSettings, Role
 from workbench.settings.study import Settings
+from workbench.transforms.pseudonyms import Pseudonyms
 
 
 class Tagger(QObject):
@@ -22,37 +28,63 @@ class Tagger(QObject):
         self._document = document
         # Each column as it was just after tagging.
         self._awaiting: dict[str, ColumnSettings] = {}
-        self._since = 0
+        self._since, self._repairing = 0, False
         self._jobs = JobRunner(self)
 
-    def tag(self, roles: Mapping[str, Role | None], *, keep_pseudonyms: bool = False) -> None:
+    def tag(self, roles: Mapping[str, Role | None], *, suggested: bool = False) -> None:
+        """Roles that were `suggested` keep their pseudonyms, and come with their repairs made."""
         before = settings = self._document.settings
-        for role in set(roles.values()):
-            changes: dict[str, object] = {"role": role}
+        columns = dict(settings.columns)
+        for name, role in roles.items():
+            column = settings.column(name)
+            if role is not column.role:
+                column = replace(column, role=role, dropped_for=None)
             if role is Role.IDENTIFIER:
                 # A tree made by hand would keep the column's values in the project.
-                changes["hierarchy"] = Flat()
-            if role is not Role.IDENTIFIER or not keep_pseudonyms:
-                changes["action"] = Action.DROP
-            settings = settings.with_columns([name for name in roles if roles[name] is role], **changes)
-        if not self._awaiting:
+                column = replace(column, hierarchy=Flat())
+            columns[name] = column if role is Role.IDENTIFIER and suggested else column.without(Pseudonyms)
+        settings = replace(settings, columns=columns).with_columns(())
+        if not (self._awaiting or self._repairing):
             self._since = self._document.steps
         self._document.change(settings)
         for name, role in roles.items():
             if role in (Role.QUASI, Role.SENSITIVE) and role is not before.column(name).role:
                 self._awaiting[name] = settings.column(name)
-        if self._awaiting:
+        self._repairing |= suggested
+        if self._awaiting or self._repairing:
             untagged = settings.with_columns(self._awaiting, role=None)
             wanted = {name: column.role for name, column in self._awaiting.items()}
-            self._jobs.submit(partial(with_roles, untagged, self._document.table, wanted), self._complete)
+            work = partial(_completed, self._document.anonymizer, untagged, wanted, self._repairing)
+            self._jobs.submit(work, partial(self._complete, settings))
 
-    def _complete(self, suggested: Settings) -> None:
-        tagged, self._awaiting = self._awaiting, {}
+    def _complete(self, asked: Settings, suggested: Settings) -> None:
+        """Whatever the user has changed since `asked` stays as they left it."""
+        tagged, self._awaiting, self._repairing = {**asked.columns, **self._awaiting}, {}, False
+        changed = {name: column for name, column in tagged.items() if suggested.column(name) != column}
 
         def completed(settings: Settings) -> Settings:
             untouched = {
-                name: suggested.column(name) for name in tagged if settings.column(name) == tagged[name]
+                n: suggested.column(n) for n, column in changed.items() if settings.column(n) == column
             }
-            return replace(settings, columns={**settings.columns, **untouched})
+            of_table = {
+                key: getattr(suggested, key)
+                for key in ("person", "weight")
+                if getattr(settings, key) == getattr(asked, key)
+            }
+            return replace(settings, columns={**settings.columns, **untouched}, **of_table)
 
         self._document.amend(completed, self._since)
+
+
+def _completed(
+    anonymizer: Anonymizer,
+    settings: Settings,
+    roles: Mapping[str, Role | None],
+    repair: bool,
+    cancel: Cancellation,
+) -> Settings:
+    settings = with_roles(settings, anonymizer.table, roles, cancel)
+    # The release will say what is wrong with settings that cannot even be looked at.
+    with suppress(WorkbenchError):
+        return with_first_repairs(anonymizer, settings, cancel)[0] if repair else settings
+    return settings

@@ -53,11 +53,12 @@ class _BarPainter(QStyledItemDelegate):
 
 
 class UniquenessCard(Card):
-    unknown_changed = Signal(object)
+    # With the columns that the user has ticked or unticked, and which of the two.
+    known_changed = Signal(object)
 
     def __init__(self) -> None:
         super().__init__(_("Uniqueness: who can be singled out"), glossary.UNIQUENESS)
-        self._unknown: frozenset[str] = frozenset()
+        self._stated: dict[str, bool] = {}
         self._comparison: Comparison | None = None
         self.save_button = listed_bars_button(self, _("Unique rows, as columns are added"), self._plot)
         self.save_button.hide()
@@ -91,13 +92,21 @@ class UniquenessCard(Card):
         for line in (self.before, self.after):
             line.explain(glossary.RISK)
             self.body.addWidget(line)
+        self.everything = Line(quiet=True)
+        self.everything.explain(glossary.KNOWING_EVERYTHING)
+        self.body.addWidget(self.everything)
 
     def show_comparison(self, comparison: Comparison) -> None:
         self._comparison = comparison
         self.save_button.setVisible(bool(comparison.exposures_before))
         with QSignalBlocker(self.list):
-            if [item.text(_NAME) for item in self._items()] != comparison.quasi:
-                self._list_columns(comparison.quasi)
+            if [item.text(_NAME) for item in self._items()] != (
+                names := comparison.quasi + comparison.carried
+            ):
+                self._list_columns(names)
+            for item in self._items():
+                known = self._stated.get(item.text(_NAME), item.text(_NAME) in comparison.known)
+                item.setCheckState(_NAME, Qt.CheckState.Checked if known else Qt.CheckState.Unchecked)
             self._fill(_BEFORE, comparison.exposures_before)
             self._fill(_AFTER, comparison.exposures_after or [])
         if not comparison.exposures_before:
@@ -110,6 +119,13 @@ class UniquenessCard(Card):
             after = comparison.exposures_after
             figures = _figures(after[-1]) if after else _("no release at these settings")
             self.after.setText(_("After: {figures}").format(figures=figures))
+        if everything := comparison.knowing_everything:
+            message = _("Knowing every column: {uniques} unique ({share})")
+            figures = message.format(
+                uniques=number(everything.uniques), share=percent(everything.unique_share)
+            )
+            self.everything.setText(figures)
+        self.everything.setVisible(everything is not None)
         self.pages.show_content()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -136,9 +152,6 @@ class UniquenessCard(Card):
         for name in names:
             item = QTreeWidgetItem(self.list, [name])
             item.setToolTip(_NAME, tooltip(name))
-            item.setCheckState(
-                _NAME, Qt.CheckState.Unchecked if name in self._unknown else Qt.CheckState.Checked
-            )
         self._fit_rows()
 
     def _fit_rows(self) -> None:
@@ -170,10 +183,8 @@ class UniquenessCard(Card):
             earlier = exposure.uniques
 
     def _ticked(self, item: QTreeWidgetItem) -> None:
-        name = {item.text(_NAME)}
-        known = item.checkState(_NAME) is Qt.CheckState.Checked
-        self._unknown = self._unknown - name if known else self._unknown | name
-        self.unknown_changed.emit(self._unknown)
+        self._stated = {**self._stated, item.text(_NAME): item.checkState(_NAME) is Qt.CheckState.Checked}
+        self.known_changed.emit(self._stated)
 
 
 def _figures(exposure: Exposure) -> str:

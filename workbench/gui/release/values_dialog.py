@@ -32,6 +32,11 @@ class ValuesDialog(FormDialog):
         )
         self.missing.setPlainText("\n".join(reading.missing))
         self.missing.setMaximumHeight(90)
+        self.not_missing = QPlainTextEdit(
+            tabChangesFocus=True, placeholderText=_("Marks such as NA or - that are real sensitive values")
+        )
+        self.not_missing.setPlainText("\n".join(reading.not_missing))
+        self.not_missing.setMaximumHeight(50)
         self.merge = QCheckBox(_("Merge spellings of one value (Male, male; 30, 30.0)"))
         self.merge.setChecked(reading.merge_spellings)
         self.decimal, self.date_order = QComboBox(), QComboBox()
@@ -40,6 +45,7 @@ class ValuesDialog(FormDialog):
         self.date_order.addItems(list(_DATE_ORDERS.values()))
         self.date_order.setCurrentText(_DATE_ORDERS[reading.date_order])
         self.form.addRow(_("&Missing:"), self.missing)
+        self.form.addRow(_("&Not missing:"), self.not_missing)
         self.form.addRow("", self.merge)
         self.form.addRow(_("&Decimal mark:"), self.decimal)
         self.form.addRow(_("Date &order:"), self.date_order)
@@ -47,12 +53,16 @@ class ValuesDialog(FormDialog):
 
     def _apply(self) -> None:
         settings = self._document.settings
-        lines = map(tidy_text, self.missing.toPlainText().splitlines())
         reading = replace(
             settings.column(self._name).reading,
-            missing=tuple(dict.fromkeys(filter(None, lines))),
+            missing=_values(self.missing),
+            not_missing=_values(self.not_missing),
             merge_spellings=self.merge.isChecked(),
             decimal=list(_DECIMALS)[self.decimal.currentIndex()],
             date_order=list(_DATE_ORDERS)[self.date_order.currentIndex()],
         )
         self._document.change(settings.with_columns([self._name], reading=reading))
+
+
+def _values(box: QPlainTextEdit) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, map(tidy_text, box.toPlainText().splitlines()))))

@@ -15,17 +15,20 @@ from workbench.gui.release.class_sizes import ClassSizesCard
 from workbench.gui.release.columns import ColumnsCard
 from workbench.gui.release.live import Answer, LiveRelease
 from workbench.gui.release.noise import NoiseCard
+from workbench.gui.release.review import Mender
 from workbench.gui.release.tabs import ORIGINAL, RELEASE, ResultTabs
 from workbench.gui.release.thresholds import Thresholds
 from workbench.gui.release.uniqueness import UniquenessCard
 from workbench.gui.release.verdict_bar import VerdictBar
 from workbench.gui.widgets.card import Veil
-from workbench.gui.widgets.notices import LOOKS, SUCCESS, WORKING, NoticeList
+from workbench.gui.widgets.notices import LOOKS, SUCCESS, WORKING, Look
 from workbench.gui.widgets.split import split
 from workbench.gui.widgets.text import tooltip
 from workbench.notices import Notice, Severity, warnings_among
+from workbench.release.outcome import Outcome
 from workbench.release.verdict import verdict
 from workbench.release.views.comparison import Comparison
+from workbench.risk.leaks.check import open_leaks
 from workbench.settings.columns import Role
 from workbench.settings.study import Method
 from workbench.translation import _
@@ -42,6 +45,7 @@ class ReleaseWorkspace(QWidget):
         self.document = document
         document.setParent(self)
         self.live = LiveRelease(document, self)
+        self.mender = Mender(document, self)
         self._drawn: Comparison | None = None
         self.models: ModelsDrawer | None = None
         JobRunner(self).in_turns(self._owning_parts(self._build(document)))
@@ -60,7 +64,6 @@ class ReleaseWorkspace(QWidget):
         yield
         self.thresholds = Thresholds(document)
         self.verdict = VerdictBar(self.live)
-        self.notices = NoticeList(shown=2)
         yield
         self.class_sizes = ClassSizesCard()
         yield
@@ -77,9 +80,11 @@ class ReleaseWorkspace(QWidget):
         for menu in (self.columns.menu, self.hierarchy.menu):
             menu.triggered.connect(self._close_models)
         self.verdict.fix_chosen.connect(document.apply)
-        self.notices.fix_chosen.connect(document.apply)
+        self.verdict.repair_wanted.connect(self.mender.repair_all)
+        self.verdict.review_wanted.connect(self.tabs.show_review)
+        self.tabs.review.fix_chosen.connect(self.mender.apply)
         self.class_sizes.band_chosen.connect(self.tabs.show_band)
-        self.uniqueness.unknown_changed.connect(self.live.set_unknown)
+        self.uniqueness.known_changed.connect(self.live.set_known)
         self.live.outdated.connect(lambda: self.verdict.set_look(WORKING))
         self.live.slow.connect(self._show_searching)
         self.live.answered.connect(self._show)
@@ -109,7 +114,7 @@ class ReleaseWorkspace(QWidget):
         column = QVBoxLayout(results)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(_GAP - 1)
-        for part in (self.thresholds, self.verdict, self.notices):
+        for part in (self.thresholds, self.verdict):
             column.addWidget(part)
         column.addWidget(split(Qt.Orientation.Vertical, {views: 290, self.tabs: 270}), 1)
         self.side = QStackedWidget()
@@ -140,7 +145,8 @@ class ReleaseWorkspace(QWidget):
         self.verdict.show_notice(Notice(message.format(thresholds=settings.thresholds())), WORKING)
         self.verdict.show_progress(stoppable=settings.method is not Method.GREEDY)
         self.hierarchy.show_release(None)
-        self.notices.setEnabled(False)
+        self.verdict.offer((), 0)
+        self.tabs.review.setEnabled(False)
         for veil in self.veils:
             veil.raise_()
             veil.show()
@@ -152,9 +158,13 @@ class ReleaseWorkspace(QWidget):
             just_begun = not answer.settings.having(Role.QUASI, answer.settings.columns)
             self.verdict.show_notice(answer.problem, LOOKS[Severity.INFO] if just_begun else None)
         elif outcome:
-            look = LOOKS[Severity.WARNING] if warnings_among(outcome.notices) else SUCCESS
-            self.verdict.show_notice(Notice(verdict(outcome, searching=answer is self.live.interim)), look)
-        self.verdict.setToolTip(tooltip(glossary.LOSS if outcome else ""))
+            sentence = verdict(outcome, searching=answer is self.live.interim)
+            self.verdict.show_notice(Notice(sentence), _look(outcome))
+        leaks = open_leaks(answer.leaks)
+        self.verdict.offer(leaks, len(answer.leaks) - len(leaks) + len(answer.notices))
+        self.verdict.setToolTip(
+            tooltip(f"{self.verdict.label.text()}\n\n{glossary.LOSS if outcome else ''}".strip())
+        )
         if answer is not self.live.current:
             self.verdict.set_look(WORKING)
         if answer is self.live.interim:
@@ -166,8 +176,9 @@ class ReleaseWorkspace(QWidget):
 
     def _draw(self, answer: Answer) -> None:
         self._drawn = answer.comparison
-        self.notices.show_notices(answer.notices)
-        self.notices.setEnabled(True)
+        self.mender.answer = answer
+        self.tabs.review.setEnabled(True)
+        self.columns.mark_leaks(answer.leaks)
         self.hierarchy.show_release(answer.released)
         self._show_comparison(answer)
         self.tabs.show_answer(answer)
@@ -190,3 +201,10 @@ class ReleaseWorkspace(QWidget):
                 card.pages.show_hint(
                     _("Nothing to show yet. See the message above.") if tagged else hints[card]
                 )
+
+
+def _look(outcome: Outcome) -> Look:
+    """A release with a leak is never green, even where the leak is accepted."""
+    if open_leaks(outcome.leaks):
+        return LOOKS[Severity.ERROR]
+    return LOOKS[Severity.WARNING] if outcome.leaks or warnings_among(outcome.notices) else SUCCESS

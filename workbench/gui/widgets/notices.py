@@ -39,14 +39,16 @@ WORKING: Look = "timer-sand", Tone.QUIET, _("Working")
 class NoticeBar(QWidget):
     fix_chosen = Signal(Fix)
 
-    def __init__(self, *, bold: bool = False, closable: bool = False, narrow: bool = False) -> None:
-        """In a `narrow` bar the buttons go beneath the text."""
+    def __init__(
+        self, *, bold: bool = False, closable: bool = False, narrow: bool = False, label: Label | None = None
+    ) -> None:
+        """In a `narrow` bar the buttons go beneath the text. A `label` replaces the usual one."""
         super().__init__()
         self._look = WORKING
         self._pixmaps: dict[tuple[str, int, float], QPixmap] = {}
         self.fixes: tuple[Fix, ...] = ()
         self._icon = QLabel()
-        self.label = Label(bold=bold, wrap=True)
+        self.label = label or Label(bold=bold, wrap=True)
         self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.buttons: list[QPushButton] = []
         # In a widget: an empty layout would shrink the column that holds it, and the text with it.
@@ -103,19 +105,21 @@ class NoticeBar(QWidget):
 
 
 class NoticeList(QWidget):
-    """The gravest notices and the pinned ones, and a button for the rest, which would crowd out the work."""
+    """The gravest notices, and a button for the rest, which would crowd out the work."""
 
     fix_chosen = Signal(Fix)
 
     def __init__(self, shown: int) -> None:
         super().__init__()
         self.notices: list[Notice] = []
-        self.bars: list[NoticeBar] = []
+        self.bars = [NoticeBar() for _place in range(shown)]
         self._shown = shown
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(0, 0, 0, 0)
         self._column.setSpacing(3)
-        self._add_bars(shown)
+        for bar in self.bars:
+            bar.fix_chosen.connect(self.fix_chosen)
+            self._column.addWidget(bar)
         self.more = QPushButton()
         self.more.clicked.connect(self._show_all)
         self.bars[-1].row.addWidget(self.more)
@@ -126,27 +130,18 @@ class NoticeList(QWidget):
         if ranked == self.notices:
             return
         self.notices = ranked
-        rest = ranked[self._shown :]
-        in_view = ranked[: self._shown] + [notice for notice in rest if notice.pinned]
-        self._add_bars(len(in_view))
+        in_view, hidden = ranked[: self._shown], ranked[self._shown :]
         for position, bar in enumerate(self.bars):
             if position < len(in_view):
                 bar.show_notice(in_view[position])
             else:
                 bar.hide()
-        hidden = [notice for notice in rest if not notice.pinned]
         self.more.setVisible(bool(hidden))
         if hidden:
             more = ngettext("{count} more notice…", "{count} more notices…", len(hidden))
             self.more.setText(more.format(count=len(hidden)))
             self.more.setIcon(icon(*LOOKS[hidden[0].severity][:2]))
         self.setVisible(bool(ranked))
-
-    def _add_bars(self, count: int) -> None:
-        while len(self.bars) < count:
-            self.bars.append(bar := NoticeBar())
-            bar.fix_chosen.connect(self.fix_chosen)
-            self._column.addWidget(bar)
 
     def _show_all(self) -> None:
         show_all_notices(self, _("All notices"), self.notices).fix_chosen.connect(self.fix_chosen)

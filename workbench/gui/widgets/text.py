@@ -1,12 +1,15 @@
 """Labels and tooltips in which text stays text. Left alone, Qt takes anything like a tag for HTML."""
 
 import html
+from bisect import bisect_left
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
 from workbench.gui.theme import Tone, text_colour
+
+_WRAPPED = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
 
 
 def tooltip(text: str) -> str:
@@ -57,3 +60,33 @@ class Line(Label):
 
     def _fitted(self) -> str:
         return self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+
+
+class TwoLines(Label):
+    """Text that always takes two lines, so that nothing beneath it moves. More than fits is cut short."""
+
+    def __init__(self, *, bold: bool = False) -> None:
+        super().__init__(bold=bold)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, 2 * self.fontMetrics().lineSpacing())
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setPen(text_colour())
+            painter.drawText(self.rect(), _WRAPPED, self._fitted())
+
+    def _fitted(self) -> str:
+        words, metrics = self.text().split(" "), self.fontMetrics()
+
+        def too_long(count: int) -> bool:
+            text = " ".join(words[:count]) + "…" * (count < len(words))
+            return metrics.boundingRect(self.rect(), _WRAPPED, text).height() > self.height()
+
+        if not too_long(len(words)):
+            return self.text()
+        return " ".join(words[: bisect_left(range(1, len(words)), True, key=too_long)]) + "…"

@@ -14,9 +14,9 @@ from workbench.lessons.glossary import diagnosis_named
 from workbench.lessons.lesson import CHALLENGE, Lesson, Step
 from workbench.lessons.studies import cells, sample, small_table
 from workbench.lessons.words import Words
-from workbench.release.pseudonyms.drawing import keyed_hash
 from workbench.risk.uniqueness import exposures
 from workbench.tables.table import Table
+from workbench.transforms.pseudonyms import keyed_hash
 
 # Ages are those reached in this year, so that the lesson's people never grow older.
 _YEAR = 2025

@@ -9,10 +9,11 @@ from workbench.hierarchy.levels import Flat
 from workbench.notices import Notice, Severity
 from workbench.project.arx.attributes import Attribute
 from workbench.project.arx.criteria import FIGURE, read_figure
-from workbench.settings.columns import Aggregate, ColumnSettings, LevelLimits, Role
+from workbench.settings.columns import ColumnSettings, LevelLimits, Role
 from workbench.settings.study import Settings
 from workbench.tables.notation import ValueType
 from workbench.tables.tidying import tidy_name
+from workbench.transforms.class_average import Aggregate, ClassAverage
 from workbench.translation import _, listing, number, quoted
 
 _AGGREGATES = {"arithmetic mean": Aggregate.MEAN, "median": Aggregate.MEDIAN}
@@ -72,13 +73,15 @@ def _with_aggregate(
         return column, [Notice(message.format(**names), Severity.WARNING)]
     if column.hierarchy == Flat():
         # ARX then forms its classes without the column, as the top level does.
-        return replace(column, aggregate=aggregate, limits=LevelLimits(1)), []
+        return replace(column, transforms=(ClassAverage(aggregate),), limits=LevelLimits(1)), []
     # Whether ARX clustered by the hierarchy is saved only as a Java object.
     message = _(
         "Changed: {name} is grouped by its hierarchy and then micro-aggregated, and at level 0 it is exact. "
         "If ARX did not cluster by it, raise its lowest level to the top, or it may show more detail here."
     )
-    return replace(column, aggregate=aggregate), [Notice(message.format(**names), Severity.WARNING)]
+    return replace(column, transforms=(ClassAverage(aggregate),)), [
+        Notice(message.format(**names), Severity.WARNING)
+    ]
 
 
 def _with_weights(settings: Settings, config: Element) -> tuple[Settings, list[Notice]]:

@@ -5,20 +5,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.hierarchy.levels import TOP
 from workbench.notices import Fix, Notice, Severity
 from workbench.recoding.methods import RECIPES
 from workbench.release.caveats.methods import method_caveats
 from workbench.release.caveats.people import people_caveats
 from workbench.release.caveats.settings import setting_caveats
 from workbench.release.outcome import Outcome
+from workbench.risk.linkage.trails import trails
 from workbench.settings.study import Settings
 from workbench.tables.table import Table
 from workbench.translation import _, listing, ngettext, number, quoted
 
 
 def untagged_notice(settings: Settings, table: Table) -> Iterator[Notice]:
-    if untagged := settings.having(None, table.names):
+    if untagged := [n for n in settings.having(None, table.names) if not settings.column(n).dropped_for]:
         message = ngettext(
             "{count} column has no role and is not released: {names}.",
             "{count} columns have no role and are not released: {names}.",
@@ -31,14 +31,7 @@ def caveats(outcome: Outcome) -> Iterator[Notice]:
     yield from people_caveats(outcome)
     yield from outcome.population_doubts
     yield from setting_caveats(outcome)
-    for find in (
-        _weak_k,
-        _linked_classes,
-        _homogeneous_classes,
-        _starred_values,
-    ):
-        for text in find(outcome):
-            yield Notice(text, Severity.WARNING)
+    yield from (Notice(text, Severity.WARNING) for text in (*_weak_k(outcome), *_linked_classes(outcome)))
     for name in outcome.pseudonymised:
         yield from _shared_pseudonyms(outcome, name)
     yield from method_caveats(outcome)
@@ -53,21 +46,11 @@ def _weak_k(outcome: Outcome) -> Iterator[str]:
 def _linked_classes(outcome: Outcome) -> Iterator[str]:
     for name in outcome.pseudonymised:
         people = outcome.identities(name)
-        if not people.repeats:
-            continue
-        rows = outcome.kept_rows()
-        rows = rows[people.of_row.take(rows) != people.blank]
-        who, classes = people.of_row.take(rows), outcome.class_of_row.take(rows)
-        one_class = np.zeros(len(people.texts), classes.dtype)
-        one_class[who] = classes
-        if linked := int(np.count_nonzero(np.bincount(who[one_class.take(who) != classes]))):
-            yield ngettext(
-                "{count} pseudonym of {name} links rows in different classes. Together they may single "
-                "a person out, whatever k is. Drop the column, or keep one row a person.",
-                "{count} pseudonyms of {name} link rows in different classes. Together they may single "
-                "a person out, whatever k is. Drop the column, or keep one row a person.",
-                linked,
-            ).format(count=number(linked), name=quoted(name))
+        if people.repeats:
+            found = trails(people.of_row, people.of_row != people.blank, outcome.class_of_row)
+            if found.in_several_classes:
+                advice = _("Drop the column, or keep one row a person.")
+                yield f"{found.sentence(name)} {advice}"
 
 
 def _shared_pseudonyms(outcome: Outcome, name: str) -> Iterator[Notice]:
@@ -96,25 +79,6 @@ def _shared_pseudonyms(outcome: Outcome, name: str) -> Iterator[Notice]:
         )
 
 
-def _homogeneous_classes(outcome: Outcome) -> Iterator[str]:
-    single = {name: figures.l == 1 for name, figures in outcome.figures.sensitive.items()}
-    if names := [quoted(name) for name, classes in single.items() if classes.any()]:
-        rows = int(outcome.classes.sizes[np.logical_or.reduce(list(single.values()))].sum())
-        yield ngettext(
-            "{count} row is in a class with a single {names}, which gives it away. Ask for ℓ ≥ 2.",
-            "{count} rows are in classes with a single {names}, which gives it away. Ask for ℓ ≥ 2.",
-            rows,
-        ).format(count=number(rows), names=_(" or ").join(names))
-
-
-def _starred_values(outcome: Outcome) -> Iterator[str]:
-    for name in outcome.figures.sensitive:
-        if TOP in outcome.carried[name].values:
-            yield _(
-                '{where}: "*" counts as a real value. If it marks a suppressed cell, list it as missing.'
-            ).format(where=outcome.source.column(name).where)
-
-
 def _hidden_columns(outcome: Outcome) -> Iterator[Notice]:
     hidden = [
         name
@@ -127,9 +91,7 @@ def _hidden_columns(outcome: Outcome) -> Iterator[Notice]:
     elif hidden:
         message = ngettext("{names} is hidden completely.", "{names} are hidden completely.", len(hidden))
         fixes = tuple(fix for name in hidden[:2] for fix in _keep_detail(outcome, name))
-        yield Notice(
-            f"{message.format(names=listing(map(quoted, hidden)))} {advice}", fixes=fixes, pinned=True
-        )
+        yield Notice(f"{message.format(names=listing(map(quoted, hidden)))} {advice}", fixes=fixes)
 
 
 def _keep_detail(outcome: Outcome, name: str) -> Iterator[Fix]:

@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 
-from workbench.arrays import totals
-from workbench.notices import Fix, Notice, Severity
-from workbench.privacy.classes import SUPPRESSED
+from workbench.notices import Notice, Severity
 from workbench.recoding.methods import RECIPES, use_method
 from workbench.release.outcome import Outcome
 from workbench.settings.study import Method
@@ -43,27 +41,3 @@ def method_caveats(outcome: Outcome) -> Iterator[Notice]:
             "less than the real ones. Whoever knows the other values of a class can work out the last."
         )
         yield Notice(message.format(names=listing(map(quoted, averaged))))
-    for name in averaged:
-        yield from _thin_averages(outcome, name)
-
-
-def _thin_averages(outcome: Outcome, name: str) -> Iterator[Notice]:
-    """Blanks fill a class, but add nothing to its mean."""
-    column = outcome.generalisations[name].hierarchy.column
-    if len(column.present) == column.distinct:
-        return
-    classes = outcome.class_of_row[
-        (column.codes < len(column.present)) & (outcome.class_of_row != SUPPRESSED)
-    ]
-    values = totals(classes, len(outcome.classes))
-    thin = (values > 0) & (values < outcome.settings.privacy.k)
-    if count := int(thin.sum()):
-        message = ngettext(
-            "In {count} class, {name} is blank in so many rows that its mean or median rests on fewer "
-            "than k values, and may be one person's exact value.",
-            "In {count} classes, {name} is blank in so many rows that its mean or median rests on fewer "
-            "than k values, and may be one person's exact value.",
-            count,
-        )
-        labels = Fix(_("Release its labels"), "aggregate", None, name)
-        yield Notice(message.format(count=number(count), name=quoted(name)), Severity.WARNING, (labels,))

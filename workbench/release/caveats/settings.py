@@ -21,10 +21,10 @@ def setting_caveats(outcome: Outcome) -> Iterator[Notice]:
         yield from _kinds_without_threshold(outcome, name)
     for name in outcome.carried:
         chosen = outcome.settings.column(name)
-        if chosen.aggregate or chosen.limits.lowest:
+        if (chosen.aggregate and chosen.role is Role.SENSITIVE) or chosen.limits.lowest:
             message = _(
-                "{name} is released exactly: a lowest level, a mean or a median applies only to a "
-                "quasi-identifier."
+                "{name} is not generalised: a lowest level applies only to a quasi-identifier, "
+                "and a mean or a median to no sensitive column."
             )
             tag = Fix(_("Make it a quasi-identifier"), "role", Role.QUASI, name)
             yield Notice(message.format(name=quoted(name)), Severity.WARNING, (tag,))

@@ -28,33 +28,41 @@ def false_averages(found: Cells, values: Array, source: Source, quasi: Quasi, cl
         own = source.labels[0].take(pairs["value"].to_numpy())
         right |= _all(flags(pc.equal(own, texts.take(pairs["class"].to_numpy()))), pairs, len(texts))
     if quasi.levels[-1] > 0:
-        right |= _right_figures(found, pairs[pairs["value"] < len(source.numbers)], source, quasi, classes)
+        right |= right_figures(found, classes.members, values, source, quasi.average or "", classes, 1)
     return int(classes.sizes[~right].sum())
 
 
-def _right_figures(
-    found: Cells, pairs: pd.DataFrame, source: Source, quasi: Quasi, classes: Classes
+def right_figures(
+    found: Cells, members: Array, values: Array, source: Source, average: str, classes: Classes, further: int
 ) -> Array:
-    count, texts = len(classes.sizes), found.texts(classes.members)
+    """For each class, whether its row among `members` shows its figure, with at most `further` decimals more.
+
+    A figure that would rest on the values of fewer than k people must be blank. Such classes may have
+    become one, so any class that lacks a value may be blank.
+    """
+    count, texts, known = len(classes.sizes), found.texts(members), values < len(source.numbers)
+    pairs = tally({"class": classes.of_row, "value": values}, classes.pause)
+    pairs = pairs[pairs["value"] < len(source.numbers)]
     low = -np.inf if source.bottom is None else float(source.bottom)
     high = np.inf if source.top is None else float(source.top)
     # A tail's values count as its edge.
     pairs = pairs.assign(number=np.array(source.numbers, float).clip(low, high)[pairs["value"]])
     classes.pause()
-    figures = {"mean": _means, "median": _medians}[quasi.average or ""](pairs).reindex(range(count))
+    figures = {"mean": _means, "median": _medians}[average](pairs).reindex(range(count))
     classes.pause()
     largest = pairs["number"].abs().groupby(pairs["class"]).max().reindex(range(count))
 
-    decimals = 1 + max((len(f"{n:f}".partition(".")[2].rstrip("0")) for n in source.numbers), default=0)
+    decimals = further + max((len(f"{n:f}".partition(".")[2].rstrip("0")) for n in source.numbers), default=0)
     written = re.compile(rf"-?[0-9]+([.,][0-9]{{1,{decimals}}})?")
     shown = [float(t.replace(",", ".")) if written.fullmatch(t) else np.nan for t in found.values.to_pylist()]
-    error = (figures - np.take(shown, found.codes[classes.members])).abs()
+    error = (figures - np.take(shown, found.codes[members])).abs()
     right: Array = (error <= 10.0**-decimals / 2 + _ROUNDING * largest).to_numpy()
 
     for label, inside in tails(source.numbers, len(source.values), source.bottom, source.top).items():
         classes.pause()
         right = np.where(_all(inside[pairs["value"]], pairs, count), flags(pc.equal(texts, label)), right)
-    return np.where(figures.isna(), flags(pc.equal(texts, "")), right)
+    enough = classes.heads(classes.of_row, count, known) >= classes.k
+    return np.where(flags(pc.equal(texts, "")), classes.any_row(~known), right & enough)
 
 
 def _all(holds: Array, pairs: pd.DataFrame, classes: int) -> Array:

@@ -15,10 +15,7 @@ from workbench.release.independent.truthfulness import Recoding
 def headcount_checks(
     promise: Promise, classes: Classes, found: Mapping[int, Cells], recodings: Mapping[int, Recoding]
 ) -> Iterator[Check]:
-    heads = classes.sizes
-    if promise.people:
-        person_of_row, nobody = promise.people
-        heads = classes.people(looked_up(person_of_row, promise.input_rows, classes.pause), nobody)
+    heads = classes.heads(classes.of_row, len(classes.sizes))
     with np.errstate(divide="ignore"):
         figures = {"k_people": heads.min(), "average_risk": np.average(1 / heads, weights=classes.sizes)}
         if any(quasi.population for quasi in promise.quasi.values()):

@@ -16,42 +16,50 @@ from workbench.release.independent.terms import Source, Threshold
 from workbench.translation import _, quoted
 
 _PAIRS_AT_ONCE = 200_000
+_USUAL_SHARE = 0.8
 
 
 def sensitive_checks(
     name: str, found: Cells, source: Source, thresholds: Sequence[Threshold], classes: Classes
 ) -> Iterator[Check]:
-    # Top coding makes one value of a whole tail.
+    assert source.ranks is not None
+    # Each text that the column may show, with its rank. Top coding makes one text of a whole tail.
     coded = Cells.of(source.labels[0])
-    ranks = pc.index_in(found.values, coded.values)
+    rank_of_text = pd.Series(source.ranks).groupby(coded.codes).min().to_numpy()
+    rank_of_text = np.where(flags(pc.equal(coded.values, "")), -1, rank_of_text)
+    positions = pc.index_in(found.values, coded.values)
     blank = pc.equal(found.values, "")
-    if strangers := found.rows_where(pc.and_not(ranks.is_null(), blank)):
+    if strangers := found.rows_where(pc.and_not(positions.is_null(), blank)):
         subject = _("Values of {column} that the input lacks").format(column=quoted(name))
         yield none_check(subject, strangers, PANDAS)
     elif thresholds:
-        rank_of_value = np.where(flags(blank), -1, ranks.fill_null(-1).to_numpy())
-        column = _Column(looked_up(rank_of_value, found.codes, classes.pause), coded, source, classes)
+        rank_of_value = np.append(rank_of_text, -1).take(positions.fill_null(-1).to_numpy())
+        values = looked_up(rank_of_value, found.codes, classes.pause)
+        column = _Column(values, rank_of_text.take(coded.codes), source, classes)
         for threshold in thresholds:
             yield from column.checks(name, threshold)
 
 
 class _Column:
-    def __init__(self, values: Array, coded: Cells, source: Source, classes: Classes) -> None:
+    def __init__(self, values: Array, ranks: Array, source: Source, classes: Classes) -> None:
+        """`values` has each written row's rank, and `ranks` that of each of the input's values."""
         self._values, self._source, self._classes = values, source, classes
-        pause, size = classes.pause, len(coded.values)
+        pause, size = classes.pause, max(int(ranks.max()) + 1, *map(len, source.groups), 1)
         counts = tally({"class": classes.of_row, "value": values + 1}, pause)
         counts = counts[counts["value"] > 0].assign(value=lambda frame: frame["value"] - 1)
         self._spreads = [measures.with_shares(batch) for batch in _batches(counts, classes)]
         # A class with no value present fails every model.
         self._complete = bool(counted(counts["class"].to_numpy(), len(classes.sizes), pause).all())
-        rows_in = np.bincount(coded.codes, counted(source.value_of_row, len(coded.codes), pause))
-        rows_in[flags(pc.equal(coded.values, ""))] = 0
+        rows_in = np.bincount(ranks + 1, counted(source.value_of_row, len(ranks), pause), size + 1)[1:]
         rows_out = np.bincount(counts["value"], counts["rows"], size)
         self._input, self._release = (rows / max(rows.sum(), 1) for rows in (rows_in, rows_out))
 
     def checks(self, column: str, threshold: Threshold) -> Iterator[Check]:
         name, opinion = threshold.name, self._classes.second_opinion
         line = partial(figure_check, name, threshold.asked, column=column, l=threshold.l)
+        if name == "homogeneous":
+            yield line(self._homogeneous_classes(), PANDAS)
+            return
         if name == "t":
             name = "t_ordered" if self._source.ordered else "t_equal"
         if name in measures.WITHIN_CLASS or name == "recursive_l":
@@ -63,6 +71,14 @@ class _Column:
         theirs = opinion.t(self._values, ordered=name == "t_ordered") if known else None
         figure = worse(self._worst(name, table=self._release), theirs, lower_is_worse=False)
         yield line(*figure, against_input=False)
+
+    def _homogeneous_classes(self) -> int:
+        """Those that show one value, which under 80 % of the people who have a value have."""
+        values, classes, present = self._values, self._classes, self._values >= 0
+        anybody = classes.heads(np.zeros_like(values), 1, present)[0]
+        unusual = classes.heads(values, len(self._input), present) < _USUAL_SHARE * anybody - 1e-9
+        alone = (spread.drop_duplicates("class", keep=False) for spread in self._spreads)
+        return sum(int(unusual.take(spread["value"]).sum()) for spread in alone)
 
     def _worst(self, name: str, l: int | None = None, table: Array | None = None) -> float:
         if not self._complete:
@@ -78,8 +94,7 @@ class _Column:
         if table is None:
             return measures.WITHIN_CLASS[name](spread) if l is None else measures.recursive_c(spread, l)
         if name == "t_hierarchical":
-            levels = [Cells.of(labels).codes for labels in self._source.labels[:-1]]
-            return measures.hierarchical_distance(spread, table, levels, self._classes.pause)
+            return measures.hierarchical_distance(spread, table, self._source.groups, self._classes.pause)
         return measures.AGAINST_TABLE[name](spread, table)
 
 

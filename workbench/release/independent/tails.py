@@ -18,9 +18,9 @@ def tails(
     """Each tail's label, with a flag for each of the `values`. The blank has no number, and is in neither."""
     found, blank = {}, [False] * (values - len(numbers))
     if bottom is not None:
-        found[f"< {_written(bottom)}"] = np.array([number < bottom for number in numbers] + blank)
+        found[f"< {written_number(bottom)}"] = np.array([number < bottom for number in numbers] + blank)
     if top is not None:
-        found[f">= {_written(top)}"] = np.array([number >= top for number in numbers] + blank)
+        found[f">= {written_number(top)}"] = np.array([number >= top for number in numbers] + blank)
     return found
 
 
@@ -57,5 +57,5 @@ def _takes_in(band: str, tail: str) -> bool:
     return Decimal(found[1]) >= Decimal(edge) if sign == "<" else Decimal(found[1]) <= Decimal(edge)
 
 
-def _written(edge: Decimal) -> str:
+def written_number(edge: Decimal) -> str:
     return f"{edge.normalize():f}" if edge else "0"

@@ -1,13 +1,15 @@
 """What a written file must be found to hold. All text is as the file's format stores it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import Enum, auto
+from functools import cached_property
 
 import pyarrow as pa
 
-from workbench.release.independent.cells import Array, Cells
+from workbench.release.independent.cells import Array, Cells, looked_up
+from workbench.release.independent.classes import Classes
 
 
 class Uniformity(Enum):
@@ -29,17 +31,21 @@ class Threshold:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Source:
-    """A column of the input. Its values run from lowest to highest, with the blank last."""
+    """A column of the input. Where order matters, its values run from lowest to highest, blanks last."""
 
     value_of_row: Array
     values: pa.Array
-    # For each level, each value's label, with top and bottom coding. Level 0 at least.
+    # For each level, each value's label, after the transforms that come before the search. Level 0 at least.
     labels: Sequence[pa.Array]
     ordered: bool = False
-    # The values but the blank, for a column that is coded or averaged.
+    # The values but the blanks, for a column that is coded or averaged.
     numbers: Sequence[Decimal] = ()
     bottom: Decimal | None = None
     top: Decimal | None = None
+    # For a sensitive column: the rank that each value counts as, or -1 for one that counts as missing.
+    ranks: Array | None = None
+    # For hierarchical distance: each rank's group, at every level below the top.
+    groups: Sequence[Array] = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,6 +68,41 @@ class Quasi:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+class Written:
+    """One column as it was read back, with what a transform's rule needs to judge it."""
+
+    pieces: Sequence[Cells]
+    # None for a column of pseudonyms.
+    source: Source | None
+    input_rows: Array
+    classes: Classes
+
+    @cached_property
+    def cells(self) -> Cells:
+        return Cells.joined(self.pieces, self.classes.pause)
+
+    def behind(self, of_input_row: Array) -> Array:
+        """For each written row, the entry of the input row that it came from."""
+        return looked_up(of_input_row, self.input_rows, self.classes.pause)
+
+
+class TransformRule:
+    """What a transform must have done to a column. Each rule overrides what it needs."""
+
+    def labels(self, labels: pa.Array) -> pa.Array:
+        """What each of the input's values must read as, given how it read before this transform."""
+        return labels
+
+    def expected(self, meant: Cells, column: Written) -> Cells:
+        """The same for the written rows, for a transform that treats a value differently by its class."""
+        return meant
+
+    def faults(self, column: Written) -> Iterator[tuple[str, int]]:
+        """What the column must not hold, and in how many cells it does."""
+        return iter(())
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Promise:
     header: Sequence[str]
     labels: Sequence[str]
@@ -69,10 +110,11 @@ class Promise:
     sources: Mapping[int, Source]
     quasi: Mapping[int, Quasi]
     sensitive: Mapping[int, Sequence[Threshold]]
-    # The input's values of each column that is to hold pseudonyms.
-    originals: Mapping[int, pa.Array]
+    # The rule of each transform that a column has.
+    rules: Mapping[int, Sequence["TransformRule"]]
     # Those that name no column.
     thresholds: Sequence[Threshold]
+    k: int
     uniformity: Uniformity
     # Where k counts people: each input row's person, and the one who is nobody, or -1.
     people: tuple[Array, int] | None

@@ -1,10 +1,10 @@
 """Reading a written file back, and checking it against what was promised."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 
 from workbench.cancellation import Cancelled
 from workbench.release.checks import Check, none_check, suppression_check
@@ -16,12 +16,9 @@ from workbench.release.independent.order import rows_out_of_order
 from workbench.release.independent.read_back import READERS, Found, Progress
 from workbench.release.independent.second_opinion import PANDAS
 from workbench.release.independent.sensitive import sensitive_checks
-from workbench.release.independent.tails import numbers_in_tails
-from workbench.release.independent.terms import Promise, Uniformity
+from workbench.release.independent.terms import Promise, Uniformity, Written
 from workbench.release.independent.truthfulness import Recoding, differing
 from workbench.translation import _, number, quoted
-
-_VALUES_AT_ONCE = 20_000
 
 
 def verify(path: Path, suffix: str, promise: Promise, reading: Progress, pause: Pause) -> Iterator[Check]:
@@ -55,27 +52,28 @@ def _outline(found: Found, promise: Promise, reader: str, pause: Pause) -> Itera
         written[promise.input_rows[stretch]] = True
     if copies := rows - int(np.count_nonzero(written)):
         yield none_check(_("Rows written more than once"), copies, PANDAS)
-    for position, originals in promise.originals.items():
-        subject = _("Original values among the pseudonyms of {column}").format(
-            column=quoted(header[position])
-        )
-        yield none_check(subject, _originals_among(found.columns[position], originals, pause), PANDAS)
 
 
 def _contents(found: Found, promise: Promise, reader: str, pause: Pause) -> Iterator[Check]:
     header, sources = promise.header, promise.sources
-    coded = [p for p, source in sources.items() if source.bottom is not None or source.top is not None]
     # Other columns are only compared, piece by piece, however many values they have.
-    cells = {p: Cells.joined(found.columns[p], pause) for p in {*promise.quasi, *promise.sensitive, *coded}}
+    cells = {p: Cells.joined(found.columns[p], pause) for p in {*promise.quasi, *promise.sensitive}}
     averaged = [position for position, quasi in promise.quasi.items() if quasi.average]
 
     def behind(position: int) -> Array:
         return looked_up(sources[position].value_of_row, promise.input_rows, pause)
 
-    if coded:
-        extremes = {p: numbers_in_tails(cells[p], sources[p], averaged=p in averaged) for p in coded}
-        yield _none_in(_("Numbers beyond top or bottom coding"), extremes, header, PANDAS)
-    classes = Classes([cells[position] for position in promise.quasi], pause)
+    people = promise.people and (looked_up(promise.people[0], promise.input_rows, pause), promise.people[1])
+    classes = Classes([cells[position] for position in promise.quasi], promise.k, people, pause)
+    written = {
+        position: Written(pieces, sources.get(position), promise.input_rows, classes)
+        for position, pieces in enumerate(found.columns)
+    }
+    faults: dict[str, dict[int, int]] = defaultdict(dict)
+    for position, rules in promise.rules.items():
+        for subject, count in (fault for rule in rules for fault in rule.faults(written[position])):
+            faults[subject][position] = count
+    yield from (_none_in(subject, counts, header, PANDAS) for subject, counts in faults.items())
     recodings = {
         position: Recoding(cells[position], behind(position), sources[position], quasi.levels, pause)
         for position, quasi in promise.quasi.items()
@@ -92,7 +90,10 @@ def _contents(found: Found, promise: Promise, reader: str, pause: Pause) -> Iter
     for p in averaged:
         false[p] = false_averages(cells[p], behind(p), sources[p], promise.quasi[p], classes)
     for p in sources.keys() - promise.quasi.keys():
-        false[p] = differing(found.columns[p], Cells(behind(p), sources[p].labels[0]), pause)
+        meant = Cells(behind(p), sources[p].labels[0])
+        for rule in promise.rules[p]:
+            meant = rule.expected(meant, written[p])
+        false[p] = differing(found.columns[p], meant, pause)
     yield _none_in(_("Cells untrue to their row or level limits"), false, header, PANDAS)
     if promise.uniformity is not Uniformity.NONE and recodings:
         uneven = {position: found.uneven_cells(promise.uniformity) for position, found in recodings.items()}
@@ -108,19 +109,3 @@ def _none_in(subject: str, counts: Mapping[int, int], header: Sequence[str], che
             where = _("{subject}, in {column}").format(subject=subject, column=quoted(header[position]))
             return none_check(where, count, checker)
     return none_check(subject, 0, checker)
-
-
-def _originals_among(pieces: Sequence[Cells], originals: pa.Array, pause: Pause) -> int:
-    known = set(_plain(originals, pause)) - {""}
-    return sum(
-        piece.rows_where(pa.array([text in known for text in _plain(piece.values, pause)], pa.bool_()))
-        for piece in pieces
-    )
-
-
-def _plain(values: pa.Array, pause: Pause) -> Iterator[str]:
-    """So that an original is known in other capitals or spacing too."""
-    for start in range(0, len(values), _VALUES_AT_ONCE):
-        pause()
-        for text in values.slice(start, _VALUES_AT_ONCE).to_pylist():
-            yield " ".join(text.casefold().split())

@@ -1,45 +1,69 @@
 """The input's columns, as tables from value to label for the independent check.
 
-The reading of values and the hierarchies' rules are shared with the engine. Top and bottom coding is not.
+The reading of values and the hierarchies' rules are shared with the engine. The transforms are not.
 """
 
 from dataclasses import replace
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from workbench.arrays import Codes
 from workbench.hierarchy.intervals import Intervals
 from workbench.hierarchy.levels import Rule, build_hierarchy
-from workbench.release.independent.cells import Pause
 from workbench.release.independent.tails import coded, tails
 from workbench.release.independent.terms import Source
+from workbench.risk.prepared_columns import PreparedColumns
 from workbench.settings.columns import ColumnSettings, Role
-from workbench.tables.interpretation import TypedColumn, interpret
+from workbench.settings.study import Settings
+from workbench.tables.interpretation import TypedColumn
 from workbench.tables.notation import ValueType
-from workbench.tables.table import Column
 from workbench.tables.writing.format import Format
+from workbench.transforms.class_average import ClassAverage
 
 
-def source(column: Column, chosen: ColumnSettings, form: Format, pause: Pause, *, tree: bool) -> Source:
-    """With `tree`, it has the labels of every level of the column's hierarchy."""
-    if chosen.role is Role.INSENSITIVE and not chosen.tails:
-        values = form.stored(column.dictionary)
-        return Source(column.codes, values, [values])
-    typed = interpret(column, chosen.reading)
-    pause()
-    counted = chosen.tails or (chosen.aggregate and chosen.role is Role.QUASI)
-    numbers = typed.quantities(ValueType.NUMBER) if counted else ()
-    pause()
-    labels = [form.stored(level) for level in labels_by_level(typed, chosen, tree=tree)]
+def quasi_source(prepared: PreparedColumns, settings: Settings, name: str, form: Format) -> Source:
+    typed, chosen = prepared.column(settings, name), settings.column(name)
+    numbers = typed.quantities(ValueType.NUMBER) if chosen.tails or chosen.aggregate else ()
+    labels = [form.stored(level) for level in labels_by_level(typed, chosen)]
     bottom, top = chosen.tails.bottom, chosen.tails.top
     return Source(typed.codes, form.stored(typed.dictionary), labels, typed.ordered, numbers, bottom, top)
 
 
-def labels_by_level(column: TypedColumn, chosen: ColumnSettings, *, tree: bool) -> list[pa.Array]:
-    labels = [column.dictionary]
-    if tree:
-        labels = [
-            level.dictionary.take(level.codes) for level in build_hierarchy(column, _rule(chosen)).levels
-        ]
+def carried_source(
+    prepared: PreparedColumns, settings: Settings, name: str, *, tree: bool
+) -> tuple[Source, Codes]:
+    """With each value as it was read, and no transform yet. Also the input's code of each of its values.
+
+    With `tree`, it has the groups of the column's hierarchy.
+    """
+    column, chosen = prepared.source(settings, name), settings.column(name)
+    measured = bool(chosen.tails) or ClassAverage.keys in (t.keys for t in settings.transforms(name))
+    if chosen.role is Role.INSENSITIVE and not measured:
+        return Source(column.codes, column.dictionary, [column.dictionary]), np.arange(column.distinct)
+    typed = prepared.column(settings, name)
+    position = column.by_value(typed.codes, len(typed.present))
+    order = np.argsort(position, kind="stable")
+    present = position.take(order) < len(typed.present)
+    values = pc.if_else(present, column.dictionary.take(order), pa.scalar("", pa.large_string()))
+    quantities = typed.quantities(ValueType.NUMBER) if measured else []
+    numbers = [quantities[code] for code in position.take(order)[present].tolist()] if measured else []
+    of_row, ends = np.argsort(order).take(column.codes), (chosen.tails.bottom, chosen.tails.top)
+    source = Source(of_row, values, [values], typed.ordered, numbers, *ends)
+    if chosen.role is Role.INSENSITIVE:
+        return source, order
+    counted = prepared.counted_column(settings, name)
+    ranks, count = column.by_value(counted.codes, len(counted.present)).take(order), len(counted.present)
+    levels = build_hierarchy(counted, chosen.hierarchy).levels[:-1] if tree else ()
+    groups = [level.codes[:count] for level in levels]
+    return replace(
+        source, ordered=counted.ordered, ranks=np.where(ranks < count, ranks, -1), groups=groups
+    ), order
+
+
+def labels_by_level(column: TypedColumn, chosen: ColumnSettings) -> list[pa.Array]:
+    labels = [level.dictionary.take(level.codes) for level in build_hierarchy(column, _rule(chosen)).levels]
     if not chosen.tails:
         return labels
     numbers = column.quantities(ValueType.NUMBER)

@@ -19,8 +19,7 @@ from workbench.tables.notation import NOTATIONS, DecimalMark, ValueType
 from workbench.tables.table import Column, Origin, text_array
 
 
-def population(theirs: Column, ours: Column, chosen: ColumnSettings) -> Population:
-    own = interpret(ours, chosen.reading)
+def population(theirs: Column, own: TypedColumn, chosen: ColumnSettings) -> Population:
     missing = {_sense(text, own) for text in own.reading.missing}
     texts = [
         "" if _sense(text, own) in missing or (own.notations and is_missing_marker(text)) else text
@@ -64,7 +63,7 @@ def _in_our_notation(theirs: Column, own: TypedColumn) -> Sequence[str]:
 
 def _placed(values: list[str], own: TypedColumn, chosen: ColumnSettings) -> list[pa.Array]:
     """A value that the rule cannot place without moving the input's has no label but the top."""
-    labels, strangers = labels_by_level(own, chosen, tree=True), values[own.distinct :]
+    labels, strangers = labels_by_level(own, chosen), values[own.distinct :]
     placeable = [t for t in strangers if t and not (own.ordered and own.notations[0].parse(t) is None)]
     top = pa.repeat(labels[-1][0], len(values))
     with suppress(InputError):
@@ -75,7 +74,7 @@ def _placed(values: list[str], own: TypedColumn, chosen: ColumnSettings) -> list
         both = _read_as(own, [*own.values, *placeable])
         position = {text: code for code, text in enumerate(both.values)}
         positions = pa.array([position.get(text) for text in values], pa.int64())
-        wider = [level.take(positions) for level in labels_by_level(both, chosen, tree=True)]
+        wider = [level.take(positions) for level in labels_by_level(both, chosen)]
         if [level[: own.distinct] for level in wider] == labels:
             return [*wider[:-1], top]
     nowhere = pa.nulls(len(strangers), pa.large_string())

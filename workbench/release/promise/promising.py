@@ -1,11 +1,14 @@
 """What the independent check is to find in a written file."""
 
+from dataclasses import replace
+from functools import reduce
+
 from workbench.arrays import Codes
 from workbench.cancellation import Cancellation
 from workbench.release.independent.cells import Cells
 from workbench.release.independent.terms import Population, Promise, Quasi, Uniformity
 from workbench.release.outcome import Outcome
-from workbench.release.promise.columns import source
+from workbench.release.promise.columns import carried_source, quasi_source
 from workbench.release.promise.population import population
 from workbench.release.promise.thresholds import (
     column_thresholds,
@@ -14,12 +17,16 @@ from workbench.release.promise.thresholds import (
     table_thresholds,
     unmeasurable,
 )
-from workbench.release.pseudonyms.identities import identities
+from workbench.release.promise.transforms import ColumnToCheck, rules_for
+from workbench.risk.prepared_columns import PreparedColumns
 from workbench.settings.columns import ColumnSettings, Role
 from workbench.settings.study import Settings
+from workbench.tables.identities import identities
 from workbench.tables.reading import read_table
 from workbench.tables.table import Table
 from workbench.tables.writing.format import Format
+from workbench.transforms.rounding import Rounding
+from workbench.transforms.top_bottom_coding import Tails
 
 # By method: how alike it treats a column's rows, and whether it uses only the lowest and the highest level.
 _METHODS = {
@@ -57,16 +64,22 @@ def promise(outcome: Outcome, table: Table, input_rows: Codes, form: Format, can
             raise unmeasurable(threshold.name)
     uniformity, ends_only = known(_METHODS, "method", settings.method)
 
-    sources = {}
-    for name in settings.showing_values().intersection(names):
-        cancel.check()
-        tree = name in quasi or any(asked.name == "t_hierarchical" for asked in sensitive.get(name, ()))
-        chosen = settings.column(name)
-        if tree and chosen.tails and name in sensitive:
+    prepared, sources, rules = PreparedColumns(data), {}, {}
+    for name in cancel.between(names):
+        if name in quasi:
+            sources[name] = quasi_source(prepared, settings, name, form)
+        if not settings.column(name).carried:
+            rules[name] = rules_for(ColumnToCheck(name, prepared, outcome, form, sources.get(name)))
+            continue
+        tree = any(asked.name == "t_hierarchical" for asked in sensitive.get(name, ()))
+        if tree and any(isinstance(t, Tails | Rounding) for t in outcome.transforms[name]):
             raise unmeasurable("t_hierarchical")
-        sources[name] = source(data.column(name), chosen, form, cancel.check, tree=tree)
+        source, order = carried_source(prepared, settings, name, tree=tree)
+        rules[name] = rules_for(ColumnToCheck(name, prepared, outcome, form, source, order))
+        labels = reduce(lambda so_far, rule: rule.labels(so_far), rules[name], source.values)
+        sources[name] = replace(source, values=form.stored(source.values), labels=[form.stored(labels)])
     needing = [threshold.name for threshold in thresholds if threshold.name in _NEED_POPULATION]
-    matched = _population(settings, data, quasi, needing[0], cancel) if needing else {}
+    matched = _population(settings, prepared, quasi, needing[0], cancel) if needing else {}
     who = None
     if settings.person is not None:
         who = identities(data.column(settings.person), settings.column(settings.person).reading)
@@ -81,11 +94,9 @@ def promise(outcome: Outcome, table: Table, input_rows: Codes, form: Format, can
             for n in quasi
         },
         sensitive={position[name]: asked for name, asked in sensitive.items()},
-        originals={
-            position[name]: form.stored(data.column(name).dictionary)
-            for name in settings.having(Role.IDENTIFIER, names)
-        },
+        rules={position[name]: found for name, found in rules.items()},
         thresholds=thresholds,
+        k=settings.privacy.k,
         uniformity=uniformity,
         people=(who.of_row, who.blank) if who else None,
         rows_in=data.rows,
@@ -105,7 +116,7 @@ def _quasi(chosen: ColumnSettings, top: int, ends_only: bool, matched: Populatio
 
 
 def _population(
-    settings: Settings, data: Table, quasi: list[str], asked: str, cancel: Cancellation
+    settings: Settings, prepared: PreparedColumns, quasi: list[str], asked: str, cancel: Cancellation
 ) -> dict[str, Population]:
     averaged = any(settings.column(name).aggregate for name in quasi)
     if settings.population is None or averaged or settings.method not in _METHODS_WITH_POPULATION:
@@ -113,7 +124,7 @@ def _population(
     table, columns = read_table(settings.population, None, _Unreported(cancel)), {}
     for name in quasi:
         cancel.check()
-        columns[name] = population(table.column(name), data.column(name), settings.column(name))
+        columns[name] = population(table.column(name), prepared.column(settings, name), settings.column(name))
     return columns
 
 

@@ -42,7 +42,10 @@ def table_thresholds(settings: Settings) -> Iterator[Threshold]:
 def column_thresholds(settings: Settings, name: str) -> list[Threshold]:
     own = settings.column(name).protection
     _refuse_other_fields(own, _OF_COLUMNS)
-    return list(dict.fromkeys([*protection_thresholds(settings.privacy), *protection_thresholds(own)]))
+    asked = [*protection_thresholds(settings.privacy), *protection_thresholds(own)]
+    return list(
+        dict.fromkeys(asked + [Threshold("homogeneous", 0)] * settings.column(name).forbid_homogeneous)
+    )
 
 
 def protection_thresholds(asked: Protection) -> Iterator[Threshold]:

@@ -7,14 +7,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from workbench.arrays import distinct_keys
 from workbench.release.outcome import Outcome
-from workbench.release.pseudonyms.drawing import keyed_hash, random_uuid, shuffled_integers
 from workbench.release.pseudonyms.key import Key
-from workbench.settings.columns import Action
-from workbench.tables.table import Column, text_array
-
-_VALUES_BETWEEN_CHECKS = 10_000
+from workbench.tables.table import Column
+from workbench.transforms.pseudonyms import Action, Pseudonyms
 
 
 @dataclass(eq=False)
@@ -34,12 +30,15 @@ def pseudonyms(outcome: Outcome, key: Key | None, check: Callable[[], None]) -> 
     columns = []
     with memory.lock:
         for name in outcome.pseudonymised:
-            hashed = outcome.settings.column(name).action is Action.HASH
+            chosen = outcome.settings.column(name)
+            hashed = chosen.action is Action.HASH
             secret = key.secret if key and hashed else b""
             if hashed and not secret:
                 raise AssertionError("a keyed hash was asked for with no key")
             if (name, secret) not in memory.columns:
-                memory.columns[name, secret] = _assign(outcome, name, secret, check)
+                memory.columns[name, secret] = Pseudonyms(chosen.action).drawn(
+                    outcome.source.column(name), chosen.reading, outcome.kept_rows(), secret, check
+                )
             columns.append(memory.columns[name, secret])
     return columns
 
@@ -52,24 +51,3 @@ def pairs(outcome: Outcome, column: Column) -> Iterator[tuple[str, str]]:
     used = np.flatnonzero(code)
     pseudonym = column.dictionary.take(code.take(used)).to_pylist()
     yield from sorted(zip(pseudonym, original.dictionary.take(used).to_pylist(), strict=True))
-
-
-def _assign(outcome: Outcome, name: str, secret: bytes, check: Callable[[], None]) -> Column:
-    settings, people = outcome.settings.column(name), outcome.identities(name)
-    released, _position = distinct_keys(people.of_row.take(outcome.kept_rows()), len(people.texts))
-    released = released[released != people.blank]
-    if settings.action is Action.INTEGER:
-        texts = shuffled_integers(len(released), outcome.source.column(name).values)
-    else:
-        texts = []
-        for start in range(0, len(released), _VALUES_BETWEEN_CHECKS):
-            check()
-            batch = people.texts.take(released[start : start + _VALUES_BETWEEN_CHECKS]).to_pylist()
-            if settings.action is Action.HASH:
-                texts += [keyed_hash(secret, text, folded=settings.reading.merge_spellings) for text in batch]
-            else:
-                texts += [random_uuid() for _text in batch]
-    # Code 0 is the blank.
-    code = np.zeros(len(people.texts), np.intp)
-    code[released] = np.arange(1, len(released) + 1)
-    return Column(name, code.take(people.of_row), text_array(["", *texts]), outcome.source.origin)

@@ -10,8 +10,8 @@ from pathlib import Path
 from workbench.atomic import KEY_MARK, Batch, Kind, check_target, open_to_others
 from workbench.errors import InputError, refuse_later_format, unreadable
 from workbench.notices import Notice, Severity
-from workbench.settings.columns import Action
 from workbench.settings.study import Settings
+from workbench.transforms.pseudonyms import Action
 from workbench.translation import _
 
 FORMAT = 1

@@ -63,7 +63,7 @@ def bins_of(prepared: Prepared, outcome: Outcome, name: str) -> Bins:
     source: Column | Hierarchy = outcome.source.column(name)
     if name in outcome.generalisations:
         source = outcome.generalisations[name].hierarchy
-    elif isinstance(outcome.carried[name], TypedColumn):
+    elif name in outcome.sensitive or outcome.settings.column(name).tails:
         source = prepared.column(outcome.settings, name)
     else:
         # Interpreting is slow for many values, so it is left to what needs it.

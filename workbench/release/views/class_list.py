@@ -20,4 +20,4 @@ def sensitive_values(outcome: Outcome, name: str, class_number: int, most: int) 
     spread = outcome.classes.sensitive[name]
     start, end = np.searchsorted(spread.classes, [class_number, class_number + 1])
     commonest = start + np.argsort(-spread.counts[start:end], kind="stable")[:most]
-    return [(outcome.carried[name].values[spread.values[i]], int(spread.counts[i])) for i in commonest]
+    return [(outcome.sensitive[name].values[spread.values[i]], int(spread.counts[i])) for i in commonest]

@@ -1,13 +1,16 @@
 """A table before and after its release: the sizes of its classes, and who stands alone."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
+from workbench.arrays import group_rows, totals
 from workbench.cancellation import NEVER, Cancellation
+from workbench.privacy.people import People
 from workbench.release.anonymizer import Anonymizer
 from workbench.release.outcome import Outcome
 from workbench.risk.size_bands import band_starts, rows_by_band
 from workbench.risk.uniqueness import Exposure, exposures
+from workbench.settings.acceptance import LeakKind
 from workbench.settings.columns import Role
 from workbench.settings.study import Settings
 
@@ -23,8 +26,13 @@ class Comparison:
     classes_before: int
     classes_after: int | None
     quasi: list[str]
+    # The other released columns, and all the columns that the exposures are for.
+    carried: list[str]
+    known: list[str]
     exposures_before: list[Exposure]
     exposures_after: list[Exposure] | None
+    # For someone who knows every released column. None where there are only quasi-identifiers.
+    knowing_everything: Exposure | None
 
     @property
     def rows_under_k(self) -> int:
@@ -35,15 +43,24 @@ def compare(
     anonymizer: Anonymizer,
     settings: Settings,
     outcome: Outcome | None,
-    unknown: Collection[str] = (),
+    stated: Mapping[str, bool] | None = None,
     cancel: Cancellation = NEVER,
 ) -> Comparison:
-    """Uniqueness is for an attacker who knows every quasi-identifier but the `unknown` ones."""
-    quasi = settings.having(Role.QUASI, anonymizer.table.names)
-    known = [name for name in quasi if name not in unknown]
+    """`stated` says which columns the attacker of the exposures knows.
+
+    Of the rest they know the quasi-identifiers, and the columns that have a leak.
+    """
+    names = anonymizer.table.names
+    quasi, carried = settings.having(Role.QUASI, names), settings.carried(names)
+    leaks = outcome.leaks if outcome else ()
+    assumed = {*quasi, *(leak.column for leak in leaks if leak.kind is not LeakKind.HOMOGENEOUS)}
+    known = [name for name in (*quasi, *carried) if (stated or {}).get(name, name in assumed)]
+    # Where one person may fill a class, rows that look alike are no crowd.
+    person = next((leak.column for leak in leaks if leak.kind is LeakKind.PERSON), None)
+    people = anonymizer.people_by(settings, person) if person else None
     before = anonymizer.class_sizes_before(settings)
     cancel.check()
-    exposures_before = anonymizer.exposures_before(settings, known)
+    exposures_before = anonymizer.exposures_before(settings, known, people)
     cancel.check()
     after = outcome.classes.sizes if outcome else None
     k = int(settings.privacy.k)
@@ -56,6 +73,28 @@ def compare(
         len(before),
         None if after is None else len(after),
         quasi,
+        carried,
+        known,
         exposures_before,
-        exposures([outcome.labels[name] for name in known], after) if outcome else None,
+        _exposures_after(outcome, known, people) if outcome else None,
+        _knowing_everything(outcome) if outcome and carried else None,
     )
+
+
+def _exposures_after(outcome: Outcome, known: list[str], people: People | None) -> list[Exposure]:
+    if people is None and outcome.labels.keys() >= set(known):
+        return exposures([outcome.labels[name] for name in known], outcome.classes.sizes)
+    rows = outcome.kept_rows()
+    classes = outcome.class_of_row.take(rows)
+    columns = [
+        outcome.labels[n].take(classes) if n in outcome.labels else outcome.carried[n].take(rows)
+        for n in known
+    ]
+    return exposures(columns, people=people and replace(people, of_row=people.of_row.take(rows)))
+
+
+def _knowing_everything(outcome: Outcome) -> Exposure:
+    rows = outcome.kept_rows()
+    parts = [(column.codes.take(rows), column.distinct) for column in outcome.carried.values()]
+    sizes = totals(*group_rows([(outcome.class_of_row.take(rows), len(outcome.classes)), *parts], len(rows)))
+    return Exposure("", len(rows), len(sizes), int((sizes == 1).sum()))

@@ -71,7 +71,7 @@ def vanishing_notice(prepared: Prepared, outcome: Outcome) -> Iterator[Notice]:
             ),
         ),
     )
-    yield Notice(" ".join([told, *(text.format(count=number(n)) for n, text in counted if n)]), pinned=True)
+    yield Notice(" ".join([told, *(text.format(count=number(n)) for n, text in counted if n)]))
 
 
 def _as_released(prepared: Prepared, outcome: Outcome, group: Depleted) -> tuple[str, set[str]]:

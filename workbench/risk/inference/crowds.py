@@ -9,6 +9,7 @@ import numpy as np
 from workbench.arrays import Codes, Counts, Flags, Floats
 from workbench.hierarchy.levels import TOP
 from workbench.privacy.classes import SUPPRESSED, Distribution
+from workbench.privacy.homogeneity import usual_values
 from workbench.risk.finding import Finding, Grade, Listing, Threat
 from workbench.risk.measures.wording import quasi_names, worst_first
 from workbench.risk.subject import Subject
@@ -47,6 +48,9 @@ class Crowds:
     def starts(self) -> Counts:
         """Where each crowd's entries start in `spread`."""
         return np.cumsum(self.spread.distinct) - self.spread.distinct
+
+    def usual_values(self) -> frozenset[int]:
+        return usual_values(self.column, self.subject.people)
 
     def entries(self, crowd: int) -> slice:
         return slice(self.starts[crowd], self.starts[crowd] + self.spread.distinct[crowd])

@@ -8,6 +8,7 @@ import numpy as np
 from workbench.arrays import Flags, Floats
 from workbench.cancellation import Cancellation
 from workbench.privacy.classes import SUPPRESSED
+from workbench.privacy.homogeneity import homogeneous_classes
 from workbench.privacy.model import TOLERANCE
 from workbench.risk.finding import Finding, Grade, Listing, Threat
 from workbench.risk.inference.crowds import Crowds, untested
@@ -33,7 +34,7 @@ class _Attack:
 
     @classmethod
     def on(cls, crowds: Crowds) -> "_Attack":
-        single, narrow = crowds.spread.distinct == 1, _narrow(crowds)
+        single, narrow = homogeneous_classes(crowds.spread, crowds.usual_values()), _narrow(crowds)
         nearly = (crowds.spread.distinct > 1) & (crowds.spread.largest_shares >= _NEARLY_ALL - TOLERANCE)
         return cls(
             crowds, single & (crowds.people <= 1), single & (crowds.people > 1), narrow, nearly & ~narrow
@@ -68,8 +69,8 @@ def homogeneity(subject: Subject, cancel: Cancellation) -> Iterator[Finding]:
         listings=[table for attack in cancel.between(attacks) for table in _listings(attack)],
         method=_(
             "The attacker knows that a person is in the file, and their class. A class gives a value away if "
-            "it shows only one, or numbers or dates within {narrow} of the span of the file's middle 90 %. "
-            "Suppressed rows count as one more class."
+            "it shows only one that under 80 % of people have, or numbers or dates within {narrow} of the "
+            "span of the file's middle 90 %. Suppressed rows count as one more class."
         ).format(narrow=percent(_NARROW)),
     )
 

@@ -14,7 +14,7 @@ from workbench.cancellation import Cancellation
 from workbench.hierarchy.ranges import Span
 from workbench.risk.labels import is_hidden, mask_of, members_of, period_of, span_of
 from workbench.risk.linkage.cover import Cover, Run
-from workbench.risk.linkage.values import Meaning, Spelling, Values, decimals
+from workbench.risk.linkage.values import Meaning, Spelling, Values, decimals, rounding_step
 from workbench.tables.detection import Reading, is_missing_marker
 from workbench.tables.table import Column
 
@@ -44,10 +44,20 @@ class _Covered:
 
 
 def coverage(
-    labels: Column, values: Values, reading: Reading, branches: Branches, cancel: Cancellation
+    labels: Column,
+    values: Values,
+    reading: Reading,
+    branches: Branches,
+    cancel: Cancellation,
+    *,
+    maybe_rounded: bool = False,
 ) -> Coverage:
-    """`branches` overrule the wording, for the labels and the values that they hold."""
+    """`branches` overrule the wording, for the labels and the values that they hold.
+
+    With `maybe_rounded`, numbers that are all multiples of a step cover the values that round to them.
+    """
     wording = _Wording(labels, values, reading, cancel)
+    wording.step = rounding_step(wording.meanings, values) if maybe_rounded else None
     listed = _Listed(branches, wording) if branches else None
     # A column of exact values has a label for nearly every row, and those need no reading one by one.
     exact = np.full(labels.distinct, -1) if listed else wording.exact_positions()
@@ -90,6 +100,7 @@ class _Wording:
         self.meanings = self.spelling.meanings(labels.values, cancel)
         self._masked: dict[str, tuple[dict[str, list[Run]], dict[str, list[Run]]]] = {}
         self._cancel = cancel
+        self.step: Decimal | None = None
         places = [decimals(meaning) for meaning in self.meanings if isinstance(meaning, Decimal)]
         # Numbers finer than the outside's may be a class's mean, and where most are, so may the others.
         self._means = bool(places) and 2 * int((np.array(places) > values.decimals).sum()) >= len(places)
@@ -99,7 +110,7 @@ class _Wording:
     def exact_positions(self) -> Codes:
         """The position of each label that is just one of the outside's numbers, and -1 for the others."""
         positions = self.values.positions(self.meanings)
-        plain = not (self._means or self._rounding or self.values.dated)
+        plain = not (self.step or self._means or self._rounding or self.values.dated)
         return np.where(plain & (positions < len(self.values.numbers)), positions, -1)
 
     def covered(self, label: str, meaning: Meaning) -> _Covered:
@@ -125,6 +136,9 @@ class _Wording:
         return self._members(members_of(label) or [])
 
     def _number(self, number: Decimal, same: list[Run]) -> _Covered:
+        if self.step:
+            nearest = Span(number - self.step / 2, number + self.step / 2, with_high=False)
+            return _Covered([self.values.within(nearest)])
         if self._rounding:
             # Rounded, or cut off.
             near = Span(number - self._rounding / 2, number + self._rounding, with_high=False)

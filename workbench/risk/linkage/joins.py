@@ -7,7 +7,7 @@ import numpy as np
 from workbench.arrays import Codes, Flags, one_member, totals
 from workbench.cancellation import Cancellation
 from workbench.risk.linkage.sides import namesakes
-from workbench.risk.linkage.values import Spelling, Values
+from workbench.risk.linkage.values import Spelling, Values, rounding_step
 from workbench.risk.subject import Subject
 from workbench.tables.detection import Reading, is_missing_marker
 from workbench.tables.table import Column, Table
@@ -49,6 +49,8 @@ def _join(subject: Subject, name: str, other: Column, cancel: Cancellation) -> J
     declared = name in settings.identifiers or name == settings.person
     keys = _tells_apart(own, own_filled) or declared, _tells_apart(other, other_filled)
     many = len(np.unique(positions[positions >= 0])) >= _FEWEST_KEYS
+    # A rounded amount meets many exact ones by chance, though only the exact ones tell rows apart.
+    many &= keys[0] or rounding_step(meanings, values) is None
     return Join(
         name,
         other,

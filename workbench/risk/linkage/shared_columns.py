@@ -35,7 +35,10 @@ def shared_columns(subject: Subject, cancel: Cancellation) -> Iterator[Finding]:
     needs = _("It needs an outside file that shares a column other than the quasi-identifiers.")
     title = _("Joining on other columns")
     finding = Finding("shared_columns", title, Threat.LINKABILITY, Grade.NOT_TESTED, needs)
-    if subject.outside and (found := joins(subject, subject.outside, cancel)):
+    # Pseudonyms are other values than the outside file's, unless they do join.
+    shared = joins(subject, subject.outside, cancel) if subject.outside else []
+    found = [join for join in shared if join.outright or join.name not in subject.settings.pseudonyms]
+    if subject.outside and found:
         finding = _tested(finding, subject, subject.outside, found, cancel)
     yield finding
 
@@ -56,7 +59,7 @@ def _tested(
                 "quasi-identifiers. It was taken for two unrelated numberings. If it is one, it names people."
             )
             notices.append(Notice(message.format(name=quoted(join.name)), Severity.WARNING))
-        added = side(subject, join.name, join.other, cancel)
+        added = side(subject, join.name, join.other, cancel, maybe_rounded=True)
         attempts.append(_together(join.name, join.rows[join.single], [*quasi, added], owners, cancel))
         sides += [] if join.outright else [added]
     if len(sides) > 1:
@@ -135,7 +138,8 @@ def _result(
             count,
         )
     elif further:
-        grade = Grade.EXPOSED
+        # The auditor has said that outsiders do not know these columns, so this is a figure to weigh.
+        grade = Grade.MEASURED
         message = _(
             "Someone who also knows {names} can match {count} of {total} to exactly one person of {file}. "
             "The quasi-identifiers alone miss {further} of those."

@@ -35,7 +35,9 @@ class Side:
         return self.coverage.possible.meets(self.labels.codes.take(rows), values, values)[0]
 
 
-def side(subject: Subject, name: str, other: Column, cancel: Cancellation) -> Side:
+def side(
+    subject: Subject, name: str, other: Column, cancel: Cancellation, *, maybe_rounded: bool = False
+) -> Side:
     placement = _placement(subject, name)
     if placement and (cover := placement.covers.get(other)):
         return Side(
@@ -43,7 +45,7 @@ def side(subject: Subject, name: str, other: Column, cancel: Cancellation) -> Si
         )
     labels, reading, branches = labelling(subject, name)
     values = Values(other, reading, cancel)
-    covered = coverage(labels, values, reading, branches, cancel)
+    covered = coverage(labels, values, reading, branches, cancel, maybe_rounded=maybe_rounded)
     return Side(labels, covered, values.of_value.take(other.codes), tuple(_doubts(labels, covered, values)))
 
 

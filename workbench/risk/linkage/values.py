@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
+from math import gcd
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,8 @@ from workbench.tables.table import Column
 Meaning = Decimal | datetime | str
 
 _SAMPLE = 400
+# Fewer numbers than this may share a divisor by chance.
+_FEWEST_ROUNDED = 8
 _FIGURES = re.compile(r"\d[\d.,/-]*\d")
 _FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－", "0123456789.,-")
 _DIGIT = re.compile(r"\d")
@@ -122,6 +125,16 @@ class Values:
 
 def decimals(value: Decimal) -> int:
     return 0 if value == value.to_integral_value() else -int(value.normalize().as_tuple().exponent)
+
+
+def rounding_step(meanings: Sequence[Meaning], exact: Values) -> Decimal | None:
+    """The step that some numbers are all multiples of, where that is coarser than the exact ones have."""
+    numbers = [meaning for meaning in meanings if isinstance(meaning, Decimal)]
+    if len(numbers) < _FEWEST_ROUNDED or not exact.numbers:
+        return None
+    scale = max(exact.decimals, *map(decimals, numbers))
+    step, finest = (gcd(*(int(number.scaleb(scale)) for number in each)) for each in (numbers, exact.numbers))
+    return Decimal(step).scaleb(-scale) if step > finest else None
 
 
 def _likeliest(kind: ValueType, texts: Sequence[str], usual: object) -> tuple[Notation, bool]:

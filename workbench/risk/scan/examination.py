@@ -37,7 +37,9 @@ def finds_in(subject: Subject, cancel: Cancellation) -> list[Find]:
             if column.name in settings.identifiers:
                 finds += tagged_column(column)
             else:
-                finds += scan_column(column, known, cancel, quasi=column.name in settings.quasi)
+                # A pseudonym is near-unique by design, as a quasi-identifier's rare values are left to k.
+                counted = column.name in (*settings.quasi, *settings.pseudonyms)
+                finds += scan_column(column, known, cancel, quasi=counted)
         _SCANS[subject] = sorted(finds, key=lambda find: -find.trace.grade)
     return _SCANS[subject]
 

@@ -31,6 +31,7 @@ class Trace(StrEnum):
     IBAN = auto()
     ONLINE = auto()
     STREETS = auto()
+    PROSE = auto()
     RECORD_NUMBERS = auto()
     FIRST_NAMES = auto()
     KNOWN_WORDS = auto()
@@ -65,6 +66,7 @@ _DIRECT = {
     Trace.IBAN: _("bank account numbers"),
     Trace.ONLINE: _("web or network addresses"),
     Trace.STREETS: _("street addresses"),
+    Trace.PROSE: _("sentences that may tell of somebody"),
 }
 # These reach a person only with the help of another file, or may be a coincidence.
 _INDIRECT = {

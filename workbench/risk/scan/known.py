@@ -24,6 +24,7 @@ _SHORTEST_WORD, _SHORTEST_CODE, _SHORTEST_NUMBER, _SHORTEST_AMONG_NUMBERS = 3, 4
 # A shorter word or code that makes up a whole cell may well be a category of its own.
 _TELLING_WORD, _TELLING_CODE = 5, 6
 _COPIED = 0.95
+_TITLED = 0.6
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,7 +79,9 @@ class Known:
         mentions = np.bincount(word, values.counts[cells], len(words))
         rare = (mentions <= 3 * holders + 2)[word] & ~flags(pc.is_in(words.take(word), _ordinary()))
         lower = flags(pc.utf8_is_lower(tokens.written.take(hits)))
-        proper = ~np.isin(word, word[lower])
+        # Among labels that give every word a capital, a capital shows no name.
+        titled = pc.utf8_is_title(tokens.written).true_count > _TITLED * len(tokens.written)
+        proper = ~np.isin(word, word[lower]) & (not titled)
         # A label of a word or two proves nothing, unless the column is mostly made of such names.
         throughout = len(np.unique(cells[rare])) >= max(3, values.distinct / 2)
         sure = rare & (throughout | (proper & (tokens.words_in_cell[cells] > 2)))

@@ -7,12 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.arrays import Codes, Flags
+from workbench.arrays import Codes, Flags, spread
 from workbench.cancellation import Cancellation
 from workbench.profiling.content import identifying_shapes, linking_content
 from workbench.profiling.kinds import Kind
 from workbench.profiling.shapes import BARE_CARD, FULL_DATE, MENTIONS, Mention
-from workbench.profiling.values import Values, spread
+from workbench.profiling.values import Values
 from workbench.risk.scan.finds import Trace
 from workbench.tables.notation import ValueType
 

@@ -8,9 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
+from workbench.arrays import Codes, Flags
 from workbench.cancellation import Cancellation
 from workbench.errors import InputError, suggestion
-from workbench.notices import Notice, Severity
+from workbench.notices import InputDoubt, Notice, Severity
 from workbench.tables.collecting import GATHERED, Collector, Record
 from workbench.tables.header import SAMPLE_LINES, filled_cells, find_header, header_notices, odd_rows
 from workbench.tables.limits import check_shape
@@ -18,7 +19,7 @@ from workbench.tables.options import ReadOptions
 from workbench.tables.readers.book import Book, Remarks
 from workbench.tables.sheets import WhichSheet
 from workbench.tables.table import Origin, Table
-from workbench.tables.tidying import assemble, no_rows, tidy_name
+from workbench.tables.tidying import assemble, keep_rows, no_rows, tidy_name
 from workbench.translation import _, listing, ngettext, number, quoted
 
 # This many empty rows tell the header's finder all that more would.
@@ -114,14 +115,33 @@ def _read_sheet(
     collector = Collector(origin.name, len(header), cancel)
     collector.add_records(body)
     lines, columns = collector.lines(), collector.cells()
-    origin = replace(origin, lines=lines, options=replace(origin.options, header_line=header_line))
+    skipped = int(lines[-1]) - header_line - len(lines) if len(lines) else 0
+    if options.skip_hidden_rows and (hidden := _within(lines, remarks.hidden_rows)).any():
+        lines, columns = np.asarray(lines)[~hidden], [keep_rows(column, ~hidden) for column in columns]
+        message = ngettext(
+            "{file}: left out {count} hidden row.", "{file}: left out {count} hidden rows.", int(hidden.sum())
+        )
+        notices.append(Notice(message.format(file=origin.name, count=number(int(hidden.sum())))))
+    used = replace(origin.options, header_line=header_line, skip_hidden_rows=options.skip_hidden_rows)
+    origin = replace(origin, lines=lines, options=used)
     header = header + [""] * (len(columns) - len(header))
     notices += _remarked(remarks, origin, header)
-    skipped = int(lines[-1]) - header_line - len(lines) if len(lines) else 0
     table = assemble(
         header, columns, origin, notices, cancel=cancel, numeric=remarks.numeric, skipped=skipped
     )
-    return replace(table, notices=(*table.notices, *odd_rows(table, header_line, whole=most is None)))
+    return replace(
+        table,
+        notices=(*table.notices, *odd_rows(table, header_line, whole=most is None)),
+        hidden_rows=np.flatnonzero(_within(table.origin.lines, remarks.hidden_rows)),
+    )
+
+
+def _within(lines: Sequence[int] | Codes | None, spans: Sequence[range]) -> Flags:
+    """For each of the sorted lines, whether it lies in one of the spans."""
+    rows = np.asarray(() if lines is None else lines, np.int64)
+    bounds = np.searchsorted(rows, [(span.start, span.stop) for span in spans]).reshape(-1, 2)
+    opened, closed = (np.bincount(ends, minlength=len(rows) + 1)[:-1] for ends in bounds.T)
+    return np.asarray(np.cumsum(opened - closed) > 0)
 
 
 def _with_empty_rows(rows: Iterable[Record], last: int, most: int | None, file: str = "") -> Iterator[Record]:
@@ -138,9 +158,8 @@ def _remarked(remarks: Remarks, origin: Origin, header: Sequence[str]) -> Iterat
 
     def among_records(spans: Sequence[range]) -> tuple[int, int]:
         """How many of the records lie in these rows, and the row of the first."""
-        bounds = np.searchsorted(lines, [(span.start, span.stop) for span in spans]).reshape(-1, 2)
-        bounds = bounds[bounds[:, 1] > bounds[:, 0]]
-        return int(np.diff(bounds).sum()), int(lines[bounds.min()]) if len(bounds) else 0
+        found = lines[_within(lines, spans)]
+        return len(found), int(found[0]) if len(found) else 0
 
     def warning(message: str, row: int, **more: str) -> Notice:
         return Notice(message.format(file=origin.name, place=origin.at(row), **more), Severity.WARNING)
@@ -153,7 +172,7 @@ def _remarked(remarks: Remarks, origin: Origin, header: Sequence[str]) -> Iterat
             "Delete them if they do not belong.",
             count,
         )
-        yield warning(message, row, count=number(count))
+        yield InputDoubt(warning(message, row, count=number(count)).text, Severity.WARNING)
     hidden = [i for i in range(len(header)) if any(i in span for span in remarks.hidden_columns)]
     if hidden:
         names = listing(quoted(tidy_name(header[i]) or f"column_{i + 1}") for i in hidden)

@@ -1,26 +1,31 @@
 """Top and bottom coding: a column's extreme numbers under one open label each."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from typing import Any, Self
 
 import numpy as np
 
-from workbench.errors import InputError
-from workbench.hierarchy.edges import band, is_sound
+from workbench.errors import InputError, wrong_kind
+from workbench.hierarchy.edges import band, is_sound, number_for_toml, number_from_toml, shown
 from workbench.hierarchy.intervals import Intervals
 from workbench.hierarchy.levels import Hierarchy, build_hierarchy
 from workbench.tables.interpretation import TypedColumn
 from workbench.tables.notation import ValueType
 from workbench.tables.table import Column, recode, text_array
-from workbench.translation import _
+from workbench.transforms.transform import CARRIED, CarriedCells, ColumnFacts, ResultRows, Transform
+from workbench.translation import _, clauses
 
 _OPEN_BAND = re.compile(r"[<>]=? *(-?[0-9]+(?:\.[0-9]+)?)")
 
 
 @dataclass(frozen=True)
-class Tails:
+class Tails(Transform):
     """Numbers below `bottom` read `< bottom`, and those from `top` up read `>= top`."""
+
+    keys, nested, roles = ("bottom_coding", "top_coding"), False, ("quasi", *CARRIED)
 
     bottom: Decimal | None = None
     top: Decimal | None = None
@@ -33,6 +38,23 @@ class Tails:
     def __bool__(self) -> bool:
         return self.bottom is not None or self.top is not None
 
+    @classmethod
+    def read(cls, entries: Mapping[str, Any]) -> Self:
+        bottom, top = (number_from_toml(key, entries[key]) if key in entries else None for key in cls.keys)
+        for key, end in zip(cls.keys, (bottom, top), strict=True):
+            if end is not None and not is_sound(end):
+                raise wrong_kind(key, entries[key], _("a number of ordinary size"))
+        if bottom is not None and top is not None and bottom >= top:
+            raise InputError(_("bottom_coding is not below top_coding. Lower the one, or raise the other."))
+        return cls(bottom, top)
+
+    def entries(self) -> dict[str, Any]:
+        return {"bottom_coding": number_for_toml(self.bottom), "top_coding": number_for_toml(self.top)}
+
+    def describe(self) -> str:
+        ends = (self.bottom, _("one label below {edge}")), (self.top, _("one label from {edge} up"))
+        return clauses(text.format(edge=shown(end)) for end, text in ends if end is not None)
+
     def groups(self, column: TypedColumn) -> dict[str, list[int]]:
         """Each tail's label, with the codes of the values in it."""
         found: dict[str, list[int]] = {}
@@ -43,18 +65,16 @@ class Tails:
                 found.setdefault(band(self.top, None), []).append(code)
         return found
 
-    def coded_column(self, column: TypedColumn) -> TypedColumn:
-        """Each tail is one value, which keeps its place in the order."""
-        if not self:
-            return column
-        texts = list(column.values)
-        for label, codes in self.groups(column).items():
-            for code in codes:
-                texts[code] = label
-        codes_of_rows, dictionary = recode(column.codes, text_array(texts))
-        return replace(column, codes=codes_of_rows, dictionary=dictionary)
+    def on_cells(self, cells: CarriedCells, facts: ColumnFacts, rows: ResultRows | None) -> CarriedCells:
+        typed = facts.typed()
+        groups, tail = self.groups(typed), np.full(typed.distinct + 1, -1)
+        for position, codes in enumerate(groups.values()):
+            tail[codes] = position
+        tail_of_value = tail.take(facts.source.by_value(typed.codes, -1))
+        values = np.flatnonzero(tail_of_value >= 0)
+        return cells.relabelled(values, text_array(list(groups)), tail_of_value.take(values))
 
-    def coded_hierarchy(self, hierarchy: Hierarchy) -> Hierarchy:
+    def on_hierarchy(self, hierarchy: Hierarchy) -> Hierarchy:
         """A tail keeps its label up to the top, unless an open band takes all of it in."""
         if not self:
             return hierarchy

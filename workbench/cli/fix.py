@@ -1,0 +1,53 @@
+"""`workbench fix`."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from workbench.cli.exits import UNMET
+from workbench.cli.output import AsJson, print_json, print_notices, say
+from workbench.cli.progress import aborting_at_interrupt, search, showing
+from workbench.errors import UnmetError
+from workbench.notices import notices_as_json
+from workbench.project.loading import load_project, read_data
+from workbench.project.saving import save_project
+from workbench.release.anonymizer import Anonymizer
+from workbench.release.repairing import repaired
+from workbench.release.verdict import verdict
+from workbench.risk.leaks.check import open_leaks
+from workbench.translation import _
+
+HELP = _("Write the repair of each leak of a release into its project.")
+
+
+def command(
+    project: Annotated[Path, typer.Argument(help=_("The project file."))], as_json: AsJson = False
+) -> None:
+    settings = load_project(project)
+    with aborting_at_interrupt():
+        with showing(_("Reading…")) as work:
+            anonymizer = Anonymizer(read_data(settings, project, work))
+        searched = partial(search, anonymizer)
+        done = repaired(anonymizer, searched(settings), search=searched)
+        repairs = [{**leak.summary(), "repair": leak.repair.sentence} for leak in done.leaks if leak.repair]
+    if isinstance(done.result, UnmetError):
+        message = _("{project} was not changed, since no release meets the thresholds once it is repaired.")
+        needed = " ".join(leak.repair.action for leak in done.leaks if leak.repair)
+        raise UnmetError(f"{message.format(project=project)} {needed} {done.result}")
+    notices = save_project(done.settings, project, project) if done.settings != settings else []
+    left = open_leaks(done.result.leaks)
+    notices += [leak.notice() for leak in left]
+    print_notices(notices)
+    if as_json:
+        leaks = [leak.summary() for leak in done.result.leaks]
+        print_json({"repairs": repairs, "leaks": leaks, **notices_as_json(notices)})
+    else:
+        for repair in repairs:
+            say(f"{repair['sentence']} {repair['repair']}")
+        wrote = _("Wrote {path}.") if repairs else _("There was nothing to repair, so {path} is as it was.")
+        say(wrote.format(path=project))
+        say(verdict(done.result))
+    if left:
+        raise typer.Exit(UNMET)

@@ -1,0 +1,23 @@
+"""Keeping the latest result of each piece of work, for as long as its inputs stay the same."""
+
+import threading
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar, cast
+
+Made = TypeVar("Made")
+
+
+class Memo:
+    """Any thread may call it."""
+
+    def __init__(self) -> None:
+        self._latest: dict[Hashable, tuple[object, Any]] = {}
+        self._making: dict[Hashable, threading.Lock] = {}
+
+    def reuse(self, slot: Hashable, inputs: object, make: Callable[[], Made]) -> Made:
+        """What `make` last gave for this slot, unless the inputs have changed since."""
+        # Each slot has a lock, so two threads never make the same thing twice, nor wait on each other's.
+        with self._making.setdefault(slot, threading.Lock()):
+            if slot not in self._latest or self._latest[slot][0] != inputs:
+                self._latest[slot] = inputs, make()
+            return cast(Made, self._latest[slot][1])

@@ -1,0 +1,38 @@
+"""What the scan for identifiers finds in a release that is no leak, but is worth a look."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from workbench.cancellation import Cancellation
+from workbench.notices import Fix, Notice, Severity
+from workbench.release.outcome import Outcome
+from workbench.release.prepared import Prepared
+from workbench.risk.scan.finds import Trace
+from workbench.translation import _, listing, ngettext, number, quoted
+
+# The leak check judges the other kinds, such as exact figures and free text.
+_LESSER = Trace.RECORD_NUMBERS, Trace.FIRST_NAMES, Trace.KNOWN_WORDS
+
+
+def lesser_finds(prepared: Prepared, outcome: Outcome, cancel: Cancellation) -> Iterator[Notice]:
+    leaking = {leak.column for leak in outcome.leaks}
+    for name, column in outcome.carried.items():
+        finds = [find for find in prepared.finds(outcome.settings, name, cancel) if find.trace in _LESSER]
+        if name in leaking or not finds:
+            continue
+        shown = outcome.rows.kept & ~column.blank_values().take(column.codes)
+        if len(rows := np.flatnonzero(shown & np.logical_or.reduce([find.in_rows() for find in finds]))):
+            message = ngettext(
+                "{name} is released as it is, but may identify people: it holds {kinds}, at {place}.",
+                "{name} is released as it is, but may identify people: it holds {kinds}, in {count} rows "
+                "from {place} on.",
+                len(rows),
+            )
+            text = message.format(
+                name=quoted(name),
+                count=number(len(rows)),
+                kinds=listing(find.trace.words for find in finds),
+                place=outcome.source.origin.place(int(rows[0])),
+            )
+            yield Notice(text, Severity.WARNING, (Fix(_("Leave it out"), "role", None, name),))

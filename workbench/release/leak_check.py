@@ -1,0 +1,63 @@
+"""The leak check of one of our results, and the refusal of a result that fails it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from workbench.cancellation import Cancellation
+from workbench.errors import UnmetError
+from workbench.release.generalisation import decided_classes
+from workbench.release.outcome import Outcome
+from workbench.release.prepared import Prepared
+from workbench.risk.leaks.check import find_leaks, open_leaks
+from workbench.risk.leaks.leak import Leak, ReleasedRows
+from workbench.translation import _, ngettext, number
+
+_MOST_TOLD = 5
+
+
+class LeakError(UnmetError):
+    """A release has a leak that is neither repaired nor accepted."""
+
+    def __init__(self, message: str, leaks: Sequence[Leak]) -> None:
+        super().__init__(message)
+        self._leaks = leaks
+
+    def figures(self) -> dict[str, Any]:
+        return {"leaks": [leak.summary() for leak in self._leaks]}
+
+
+def with_leaks(prepared: Prepared, outcome: Outcome, cancel: Cancellation) -> Outcome:
+    columns = outcome.generalisations
+    released = ReleasedRows(
+        prepared,
+        outcome.settings,
+        outcome.rows,
+        outcome.labels,
+        frozenset(name for name, column in columns.items() if column.level == column.hierarchy.top),
+        outcome.carried,
+        outcome.sensitive,
+        outcome.classes.sensitive,
+        partial(decided_classes, columns, outcome.rows),
+    )
+    return replace(outcome, checked_leaks=find_leaks(released, cancel))
+
+
+def refuse_leaks(outcome: Outcome, path: Path | None = None) -> None:
+    """Nothing leaves without this. `path` is the file that was to be written."""
+    if not (stopping := open_leaks(outcome.leaks)):
+        return
+    count = len(stopping)
+    found = ngettext("The release has {count} leak.", "The release has {count} leaks.", count)
+    parts = [_("{path} was not written.").format(path=path)] if path else []
+    parts += [found.format(count=number(count)), *(leak.full_sentence for leak in stopping[:_MOST_TOLD])]
+    if count > _MOST_TOLD:
+        parts.append(_("Further leaks: {count}.").format(count=number(count - _MOST_TOLD)))
+    if any(leak.repair for leak in stopping):
+        parts.append(_("Run “workbench fix” on the project to make the repairs."))
+    parts.append(
+        _("To release a leak all the same, accept it with a reason, under [[accept]] in the project.")
+    )
+    raise LeakError(" ".join(parts), outcome.leaks)

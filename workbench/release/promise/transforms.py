@@ -1,0 +1,118 @@
+"""Each transform's rule in the independent check. One that has none stops the export."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from workbench.arrays import Codes
+from workbench.release.independent import transform_rules as rules
+from workbench.release.independent.terms import Source, TransformRule
+from workbench.release.outcome import Outcome
+from workbench.release.promise.thresholds import unmeasurable
+from workbench.risk.finding import Grade
+from workbench.risk.prepared_columns import PreparedColumns
+from workbench.settings.columns import Role
+from workbench.tables.identities import identities
+from workbench.tables.notation import DecimalMark, ValueType
+from workbench.tables.table import text_array
+from workbench.tables.writing.format import Format
+from workbench.transforms.blanking import Blanking
+from workbench.transforms.class_average import ClassAverage
+from workbench.transforms.pseudonyms import Pseudonyms
+from workbench.transforms.rounding import AutoRounding, Rounding
+from workbench.transforms.top_bottom_coding import Tails
+from workbench.transforms.transform import Transform
+from workbench.transforms.withholding import Withholding
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ColumnToCheck:
+    name: str
+    # Made afresh for the check, so that nothing is taken from the engine's memory.
+    prepared: PreparedColumns
+    # Only what it claims to have worked out, such as a step of rounding, is read from it.
+    outcome: Outcome
+    form: Format
+    # None for a column of pseudonyms.
+    source: Source | None = None
+    # For a carried column: the input's code of each of the source's values.
+    order: Codes | None = None
+
+
+def rules_for(column: ColumnToCheck) -> list[TransformRule]:
+    found: list[TransformRule] = []
+    for transform in column.outcome.settings.transforms(column.name):
+        if type(transform) not in _RULES:
+            raise unmeasurable(transform.keys[0])
+        found += _RULES[type(transform)](transform, column)
+    return found
+
+
+def _pseudonyms(_transform: Pseudonyms, column: ColumnToCheck) -> Iterator[TransformRule]:
+    originals = column.prepared.table.column(column.name)
+    people = identities(originals, column.outcome.settings.column(column.name).reading)
+    yield rules.PseudonymsRule(column.form.stored(originals.dictionary), people.of_row)
+
+
+def _blanking(_transform: Blanking, column: ColumnToCheck) -> Iterator[TransformRule]:
+    finds = column.prepared.finds(column.outcome.settings, column.name)
+    texts = (find.texts for find in finds if find.trace.grade is Grade.IDENTIFIED)
+    yield rules.BlankingRule(column.form.stored(pa.concat_arrays([text_array([]), *texts])))
+
+
+def _tails(transform: Tails, column: ColumnToCheck) -> Iterator[TransformRule]:
+    assert column.source
+    averaged = any(isinstance(each, ClassAverage) for each in column.outcome.settings.transforms(column.name))
+    yield rules.TailsRule(column.source.numbers, transform.bottom, transform.top, averaged)
+
+
+def _rounding(transform: Rounding, column: ColumnToCheck) -> Iterator[TransformRule]:
+    quantities = column.prepared.quantities(column.outcome.settings, column.name)
+    if quantities is None or column.source is None or column.order is None:
+        raise unmeasurable("round")
+    yield rules.RoundingRule(
+        column.source.values,
+        quantities.numbers.take(column.order),
+        transform.step,
+        "{}".join(quantities.units),
+        quantities.notations[0].variant is DecimalMark.COMMA,
+        transform.bottom,
+        transform.top,
+        sorted(transform.blanked),
+        quantities.type is ValueType.DATE,
+    )
+
+
+def _auto_rounding(_transform: AutoRounding, column: ColumnToCheck) -> Iterator[TransformRule]:
+    settings, name = column.outcome.settings, column.name
+    quantities = column.prepared.quantities(settings, name)
+    if quantities is None or not column.prepared.holds_quantities(settings, name):
+        return
+    for claimed in column.outcome.transforms[name]:
+        if isinstance(claimed, Rounding):
+            yield from _rounding(claimed, column)
+    missing = pa.concat_arrays([quantities.column.dictionary.filter(~quantities.present), text_array([""])])
+    yield rules.SharedValuesRule(column.form.stored(missing))
+
+
+def _withholding(_transform: Withholding, column: ColumnToCheck) -> Iterator[TransformRule]:
+    related = column.outcome.proxies.get(column.name, ())
+    yield rules.WithholdingRule([(found.exact_part_of_row(), found.part_of_row) for found in related])
+
+
+def _average(transform: ClassAverage, column: ColumnToCheck) -> Iterator[TransformRule]:
+    if column.outcome.settings.column(column.name).role is not Role.QUASI:
+        yield rules.AverageRule(transform.figure.value)
+
+
+_RULES: dict[type[Transform], Callable[[Any, ColumnToCheck], Iterator[TransformRule]]] = {
+    Pseudonyms: _pseudonyms,
+    Blanking: _blanking,
+    Tails: _tails,
+    Rounding: _rounding,
+    AutoRounding: _auto_rounding,
+    Withholding: _withholding,
+    ClassAverage: _average,
+}

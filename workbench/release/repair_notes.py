@@ -1,0 +1,64 @@
+"""The repairs that a release's settings hold, and what each came to on that release."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from workbench.notices import Fix, Notice
+from workbench.release.outcome import Outcome
+from workbench.settings.acceptance import LeakKind
+from workbench.settings.columns import Role
+from workbench.transforms.class_average import ClassAverage
+from workbench.translation import _, clauses, labelled, quoted
+
+_LEFT_OUT: dict[LeakKind | None, str] = {
+    LeakKind.PERSON: _("left out, since it tells people apart"),
+    LeakKind.IDENTIFIER: _("left out, since its values identify people"),
+    LeakKind.PROXY: _("left out, since it would give a quasi-identifier back"),
+}
+
+
+class RepairNote(Notice):
+    """Tells what a repair does to the release."""
+
+
+@dataclass(frozen=True)
+class RepairMade:
+    column: str
+    # The leak that it prevents. None for a weight's class means, which prevent two.
+    leak: LeakKind | None
+    # What it does to this release. Empty for a rule that has nothing to do here.
+    effect: str
+    undo: Fix | None = None
+
+
+def repairs_made(outcome: Outcome) -> Iterator[RepairMade]:
+    settings, label = outcome.settings, _("Take the repair back")
+    for name in outcome.source.names:
+        chosen = settings.column(name)
+        if chosen.dropped_for in _LEFT_OUT and not chosen.shows_values:
+            effect = _("replaced by pseudonyms") if chosen.pseudonymised else _LEFT_OUT[chosen.dropped_for]
+            yield RepairMade(name, chosen.dropped_for, effect)
+        elif name == settings.person:
+            yield RepairMade(name, LeakKind.PERSON, _("k counts people by it"))
+        for rule in settings.transforms(name):
+            undo = Fix(label, "transform", type(rule), name)
+            if rule.repairs:
+                applied = outcome.transforms.get(name, (rule,))
+                effect = clauses(each.describe() for each in applied if each.keys == rule.keys)
+                yield RepairMade(name, LeakKind(rule.repairs), effect, undo)
+            elif isinstance(rule, ClassAverage) and chosen.carried:
+                yield RepairMade(name, None, rule.describe(), undo if chosen.aggregate else None)
+        if chosen.forbid_homogeneous and chosen.role is Role.SENSITIVE:
+            effect = _("no class may give away a single value of it")
+            yield RepairMade(
+                name, LeakKind.HOMOGENEOUS, effect, Fix(label, "forbid_homogeneous", False, name)
+            )
+
+
+def repair_notes(outcome: Outcome) -> Iterator[Notice]:
+    """The verdict says already that k counts people."""
+    for made in repairs_made(outcome):
+        counting = made.leak is LeakKind.PERSON and not outcome.settings.column(made.column).dropped_for
+        if made.effect and not counting:
+            text = _("Repaired {change}.").format(change=labelled(quoted(made.column), made.effect))
+            yield RepairNote(text, fixes=tuple(filter(None, [made.undo])))

@@ -1,0 +1,50 @@
+"""The sections on a release's accepted leaks and on its repairs."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from workbench.release.outcome import Outcome
+from workbench.release.repair_notes import repairs_made
+from workbench.report.document import Block, Facts, Grid, Heading, Paragraph, Section, shortened
+from workbench.risk.leaks.leak import Leak
+from workbench.translation import _, labelled, ngettext, number
+
+
+def accepted_sentence(leaks: Sequence[Leak]) -> Iterator[str]:
+    """For the first page."""
+    if count := sum(leak.accepted for leak in leaks):
+        message = ngettext(
+            "{count} leak was accepted and let out. Its reason is under “Accepted leaks”.",
+            "{count} leaks were accepted and let out. Their reasons are under “Accepted leaks”.",
+            count,
+        )
+        yield message.format(count=number(count))
+
+
+def accepted_section(
+    leaks: Sequence[Leak], count: Callable[[int], str] = number, *, in_full: bool = True
+) -> Iterator[Section]:
+    """A leak's own sentence may hold a small count or a place in the input, so only `in_full` has it."""
+    blocks: list[Block] = []
+    for leak in leaks:
+        if leak.reason is not None:
+            facts = [(_("Column"), leak.column)] if leak.column else []
+            facts += [(_("Rows"), count(len(leak.rows)))] if len(leak.rows) else []
+            blocks += [Heading(leak.kind.word), *([Paragraph(leak.sentence)] if in_full else [])]
+            blocks += [*([Facts(facts)] if facts else []), Paragraph(labelled(_("Reason"), leak.reason))]
+    if blocks:
+        yield Section(_("Accepted leaks"), blocks)
+
+
+def repairs_section(outcome: Outcome) -> Iterator[Section]:
+    lines = [
+        [
+            shortened(made.column),
+            made.leak.word if made.leak else _("What a weight tells"),
+            made.effect or _("nothing was needed at these thresholds"),
+        ]
+        for made in repairs_made(outcome)
+    ]
+    if lines:
+        introduction = _("These settings keep the release from giving people away although it meets k.")
+        grid = Grid([_("Column"), _("Leak prevented"), _("Repair")], lines)
+        yield Section(_("Repairs"), [Paragraph(introduction), grid])

@@ -1,0 +1,139 @@
+"""The leak check of a file under audit, so that an audit and a release's own verdict give one account."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from workbench.arrays import group_rows, totals
+from workbench.cancellation import Cancellation
+from workbench.risk.finding import Finding, Grade, Listing, Threat
+from workbench.risk.leaks.check import find_leaks
+from workbench.risk.leaks.leak import Leak, ReleasedRows
+from workbench.risk.leaks.person import person_columns
+from workbench.risk.prepared_columns import PreparedColumns
+from workbench.risk.subject import Subject
+from workbench.settings.acceptance import LeakKind
+from workbench.settings.columns import ColumnSettings, Role
+from workbench.settings.privacy import Privacy
+from workbench.settings.study import Settings
+from workbench.tables.detection import Reading
+from workbench.tables.table import Table
+from workbench.transforms.transform import ResultRows
+from workbench.translation import _, ngettext, number, percent
+
+_MOST_TOLD = 3
+# Two examinations need the same one.
+_PREPARED: WeakKeyDictionary[Table, PreparedColumns] = WeakKeyDictionary()
+
+
+def leaks(subject: Subject, cancel: Cancellation) -> Iterator[Finding]:
+    found = find_leaks(_as_release(subject), cancel) if subject.leaks is None else subject.leaks
+    reached = np.zeros(subject.table.rows, np.bool_)
+    for leak in found:
+        reached[leak.rows] = True
+    kinds = {leak.kind for leak in found} - {LeakKind.INPUT}
+    yield Finding(
+        "leaks",
+        _("Leaks"),
+        Threat.INFERENCE if kinds == {LeakKind.HOMOGENEOUS} else Threat.SINGLING_OUT,
+        Grade.EXPOSED if kinds else Grade.MEASURED if found else Grade.NOTHING_FOUND,
+        _sentence(found),
+        float(reached.mean()),
+        np.flatnonzero(reached) if found else None,
+        {"leaks": [leak.summary() for leak in found]},
+        [_listing(found)] if found else [],
+        method=_(
+            "The check that every release must pass: for identifiers, for one person who fills a class, for "
+            "values that too few share, and for classes with one sensitive value. Whether a column gives a "
+            "generalised value back can be checked only when the release is made."
+        ),
+    )
+
+
+def all_columns(subject: Subject, _cancel: Cancellation) -> Iterator[Finding]:
+    """Many columns together make most rows unique in any table. That is a figure, and no leak."""
+    settings, rows = subject.settings, subject.table.rows
+    keys = {settings.person, *settings.identifiers, *settings.pseudonyms, *settings.quasi}
+    if not (others := [column for column in subject.table.columns if column.name not in keys]):
+        return
+    groups, count = group_rows([(c.codes, c.distinct) for c in (*subject.quasi, *others)], rows)
+    unique = np.flatnonzero((totals(groups, count) == 1).take(groups))
+    message = ngettext(
+        "For someone who knows everything else in a row, {count} row ({share}) is unique.",
+        "For someone who knows everything else in a row, {count} rows ({share}) are unique.",
+        len(unique),
+    )
+    yield Finding(
+        "all_columns",
+        _("Knowing every column"),
+        Threat.LINKABILITY,
+        Grade.MEASURED,
+        message.format(count=number(len(unique)), share=percent(len(unique) / rows)),
+        len(unique) / rows,
+        unique,
+        {"uniques_in_all_columns": len(unique)},
+        method=_(
+            "The thresholds cover the quasi-identifiers alone. If an outsider could know another column too, "
+            "make it one."
+        ),
+    )
+
+
+def person_column(subject: Subject, cancel: Cancellation) -> str | None:
+    """A column that tells people apart, though the auditor did not say so."""
+    if subject.ours or subject.settings.person:
+        return None
+    return person_columns(_prepared(subject), _as_settings(subject), cancel).certain
+
+
+def _prepared(subject: Subject) -> PreparedColumns:
+    """It holds a copy of the table, or the table could never be freed."""
+    table = subject.table
+    if table not in _PREPARED:
+        _PREPARED[table] = PreparedColumns(replace(table))
+    return _PREPARED[table]
+
+
+def _as_settings(subject: Subject) -> Settings:
+    """With no threshold chosen, the file is held to the k that it has."""
+    given = subject.settings
+    roles = {
+        **dict.fromkeys(filter(None, (given.person, *given.identifiers, *given.pseudonyms)), Role.IDENTIFIER),
+        **dict.fromkeys(given.quasi, Role.QUASI),
+        **dict.fromkeys(given.sensitive, Role.SENSITIVE),
+    }
+    columns = {
+        name: ColumnSettings(roles.get(name, Role.INSENSITIVE), given.readings.get(name, Reading()))
+        for name in subject.table.names
+    }
+    privacy = Privacy(k=given.thresholds.k or max(subject.figures.k, 1))
+    person = given.person if given.person in columns else None
+    return Settings(columns=columns, privacy=privacy, person=person, weight=given.weight)
+
+
+def _as_release(subject: Subject) -> ReleasedRows:
+    prepared, settings, table = _prepared(subject), _as_settings(subject), subject.table
+    return ReleasedRows(
+        prepared,
+        settings,
+        ResultRows(settings.privacy.k, subject.class_of_row, len(subject.classes), prepared.people(settings)),
+        {column.name: column.take(subject.members) for column in subject.quasi},
+        frozenset(column.name for column in subject.quasi if column.distinct == 1),
+        {name: table.column(name) for name in settings.carried(table.names)},
+        {column.name: column for column in subject.sensitive},
+        subject.classes.sensitive,
+    )
+
+
+def _sentence(found: Sequence[Leak]) -> str:
+    if not found:
+        return _("The file has no leak.")
+    count = ngettext("The file has {count} leak.", "The file has {count} leaks.", len(found))
+    return " ".join([count.format(count=number(len(found))), *(leak.sentence for leak in found[:_MOST_TOLD])])
+
+
+def _listing(found: Sequence[Leak]) -> Listing:
+    lines = [(leak.kind.word, leak.column or "", number(len(leak.rows))) for leak in found]
+    return Listing(_("The leaks"), (_("Leak"), _("Column"), _("Rows")), lines, lambda line: found[line].rows)

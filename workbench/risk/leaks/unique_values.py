@@ -1,0 +1,82 @@
+"""The `unique_values` leak: an amount or a date so exact that whoever knows it finds the row."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+import pyarrow.compute as pc
+
+from workbench.arrays import Flags
+from workbench.cancellation import Cancellation
+from workbench.errors import InputError
+from workbench.risk.leaks.leak import Leak, LeakCheck, ReleasedRows, Repair
+from workbench.risk.leaks.weights import averaging, is_weight
+from workbench.risk.prepared_columns import PreparedColumns
+from workbench.settings.acceptance import LeakKind
+from workbench.settings.study import Settings
+from workbench.tables.counting import missing_marks
+from workbench.tables.table import Column, text_array
+from workbench.transforms.class_average import ClassAverage
+from workbench.transforms.rounding import AutoRounding, Rounding
+from workbench.translation import _, ngettext, number, quoted
+
+# Suppression hardly ever leaves fewer than three of this many rows.
+_SAFELY_SHARED = 20
+
+
+def find(released: ReleasedRows, cancel: Cancellation) -> Iterator[Leak]:
+    prepared, settings, rows = released.prepared, released.settings, released.rows
+    for name, column in cancel.between(released.carried.items()):
+        rare = rows.headcounts(column.codes, column.distinct) < rows.fewest_sharing
+        if not (rare.take(column.codes) & rows.kept).any() or not prepared.holds_quantities(settings, name):
+            continue
+        rare &= _real_values(column, settings)
+        if len(found := np.flatnonzero(rare.take(column.codes) & rows.kept)):
+            message = ngettext(
+                "{count} row has a value of {name} that fewer than {fewest} people share. "
+                "Whoever knows it finds the row.",
+                "{count} rows have a value of {name} that fewer than {fewest} people share. "
+                "Whoever knows one finds the row.",
+                len(found),
+            )
+            text = message.format(count=number(len(found)), name=quoted(name), fewest=rows.fewest_sharing)
+            weight = is_weight(prepared, settings, name)
+            repair = averaging(name) if weight else _rounding(name, partial(_cost, released, name))
+            yield Leak(LeakKind.UNIQUE_VALUES, name, found, text, repair)
+
+
+def prevent(prepared: PreparedColumns, settings: Settings, cancel: Cancellation) -> Iterator[Repair]:
+    """Suppression can make any value rare, so every column of quantities gets the rule."""
+    for name in cancel.between(settings.carried(prepared.table.names)):
+        averaged = any(isinstance(transform, ClassAverage) for transform in settings.transforms(name))
+        if averaged or settings.reason_for(LeakKind.UNIQUE_VALUES, name):
+            continue
+        if is_weight(prepared, settings, name):
+            if prepared.table.column(name).counts.min() < _SAFELY_SHARED:
+                yield averaging(name)
+        elif prepared.holds_quantities(settings, name) and not settings.column(name).transform(Rounding):
+            yield _rounding(name, str)
+
+
+def _real_values(column: Column, settings: Settings) -> Flags:
+    reading = settings.column(column.name).reading
+    listed = pc.is_in(pc.utf8_lower(column.dictionary), text_array(["", *map(str.lower, reading.missing)]))
+    return ~np.asarray(listed, np.bool_) & ~missing_marks(column, reading)
+
+
+def _rounding(name: str, cost: Callable[[], str]) -> Repair:
+    action = _("Round {name} as little as will do.").format(name=quoted(name))
+    return Repair(action, lambda settings: settings.with_transform(name, AutoRounding()), cost, is_rule=True)
+
+
+def _cost(released: ReleasedRows, name: str) -> str:
+    prepared, settings = released.prepared, released.settings.with_transform(name, AutoRounding())
+    try:
+        cells = prepared.cells(settings, name)[0]
+        found = AutoRounding().settled(cells, prepared.facts(settings, name), released.rows)
+    except InputError:
+        return ""  # the repaired release will say what is wrong
+    return _("In this release: {how}.").format(how=found.describe()) if found else ""
+
+
+CHECK = LeakCheck(find, prevent)

@@ -1,0 +1,65 @@
+"""Sentences about somebody, in a column of notes or as one odd cell among codes."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.arrays import Codes, Counts, Flags
+from workbench.cancellation import Cancellation
+from workbench.profiling.shapes import FULL_DATE
+from workbench.risk.scan.patterns import matching
+from workbench.risk.scan.words import word_list
+from workbench.tables.table import Column
+
+# A value that this many people share is a label, however long it is.
+_SHARED = 3
+_FEWEST_WORDS, _FEWEST_LETTERS = 5, 20
+# With this share of the rows in long values of their own, the column is notes.
+_NOTES = 0.2
+_SENTENCE_WORDS = 6
+_POSTAL_CODE = r"\b(?:[A-Z]\d[A-Z] \d[A-Z]\d|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2})\b"
+
+
+def prose_in(column: Column, people: Counts, cancel: Cancellation) -> Codes:
+    """The values that are prose. `people` is how many have each value.
+
+    A rare value is prose if it is far longer than the column's labels, or tells of a person, day or place.
+    """
+    rare = (people < _SHARED) & (column.counts > 0)
+    if not rare.any():
+        return np.flatnonzero(rare)
+    texts = column.dictionary
+    words = np.asarray(pc.count_substring(texts, " ")) + 1
+    letters = np.asarray(pc.utf8_length(texts))
+    usual_words, usual_letters = (_usual(sizes, ~rare & (letters > 0)) for sizes in (words, letters))
+    long = words >= max(_FEWEST_WORDS, 2 * usual_words + 2)
+    # A long value in the capitals of the column's labels is one more label, unless it is longer still.
+    for style in (pc.utf8_is_upper, pc.utf8_is_title):
+        styled = np.asarray(style(texts), np.bool_)
+        if usual_words > 1 and styled[~rare].mean() > 0.5:
+            long &= ~styled | (words > 4 * usual_words)
+    # Some scripts set no space between their words.
+    unspaced = ~np.asarray(pc.string_is_ascii(texts), np.bool_) & (letters >= 10 * words)
+    long |= unspaced & (letters >= max(_FEWEST_LETTERS, 3 * usual_letters))
+    sentences = rare & (words >= _SENTENCE_WORDS)
+    if column.counts[sentences].sum() >= _NOTES * column.counts[letters > 0].sum():
+        long |= words > 1
+    unsure = np.flatnonzero(rare & ~long & (words > 1))
+    long[unsure] = _tell_of_somebody(texts.take(unsure), cancel)
+    return np.flatnonzero(rare & long)
+
+
+def _usual(sizes: Codes, labels: Flags) -> float:
+    return float(np.quantile(sizes[labels], 0.9)) if labels.any() else 1.0
+
+
+def _tell_of_somebody(texts: pa.Array, cancel: Cancellation) -> Flags:
+    narrative = "|".join(sorted(word_list("narrative")))
+    names = "|".join(sorted(name.capitalize() for name in word_list("given_names")))
+    signs = (
+        rf"(?i:(?:^|\s)(?:{narrative})(?:$|[\s,.]))",
+        rf"\S\s(?:{names}) [A-Z][a-z]",
+        rf"[A-Za-z]{{2}}.*{_POSTAL_CODE}",
+        rf"[A-Za-z]{{2}}.*(?:{FULL_DATE})",
+    )
+    return matching(texts, "|".join(f"(?:{sign})" for sign in signs), cancel)

@@ -1,0 +1,41 @@
+"""The kinds of leak, and a user's written decision to let one out."""
+
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+from workbench.errors import InputError
+from workbench.translation import _
+
+
+class LeakKind(StrEnum):
+    """The ways in which a release can meet its thresholds and still give people away."""
+
+    INPUT = auto()
+    IDENTIFIER = auto()
+    PERSON = auto()
+    PROXY = auto()
+    UNIQUE_VALUES = auto()
+    HOMOGENEOUS = auto()
+
+    @property
+    def word(self) -> str:
+        return {
+            LeakKind.INPUT: _("Doubtful input"),
+            LeakKind.IDENTIFIER: _("Identifier left in"),
+            LeakKind.PERSON: _("Several rows of one person"),
+            LeakKind.PROXY: _("Hidden value given back"),
+            LeakKind.UNIQUE_VALUES: _("Unique values"),
+            LeakKind.HOMOGENEOUS: _("One value in a class"),
+        }[self]
+
+
+@dataclass(frozen=True)
+class Acceptance:
+    leak: LeakKind
+    # None for a leak of the whole table.
+    column: str | None
+    reason: str
+
+    def __post_init__(self) -> None:
+        if not self.reason.strip():
+            raise InputError(_("A leak can be accepted only with a reason. Write why it may be released."))

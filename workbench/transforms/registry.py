@@ -1,0 +1,27 @@
+"""Every transform, in the order in which they apply to a column."""
+
+from collections.abc import Iterable
+
+from workbench.transforms.blanking import Blanking
+from workbench.transforms.class_average import ClassAverage
+from workbench.transforms.pseudonyms import Pseudonyms
+from workbench.transforms.rounding import AutoRounding, Rounding
+from workbench.transforms.top_bottom_coding import Tails
+from workbench.transforms.transform import Transform
+from workbench.transforms.withholding import Withholding
+
+TRANSFORMS: tuple[type[Transform], ...] = (
+    Pseudonyms,
+    Blanking,
+    Tails,
+    Rounding,
+    Withholding,
+    ClassAverage,
+    AutoRounding,
+)
+
+
+def in_order(transforms: Iterable[Transform]) -> tuple[Transform, ...]:
+    """Of two that are written under the same keys, the later one stands."""
+    latest = {transform.keys: transform for transform in transforms}
+    return tuple(sorted(latest.values(), key=lambda transform: TRANSFORMS.index(type(transform))))

@@ -1,0 +1,191 @@
+"""Rounding numbers to a multiple and dates to a period, by a step that is given or that is worked out."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from workbench.arrays import Flags
+from workbench.errors import InputError, wrong_kind
+from workbench.hierarchy.dates import Period
+from workbench.hierarchy.edges import is_sound, number_for_toml, number_from_toml, plain, shown
+from workbench.tables.interpretation import not_of_type, which_notation
+from workbench.tables.notation import ValueType
+from workbench.tables.quantities import Quantities
+from workbench.tables.table import text_array
+from workbench.transforms.finest_rounding import DATE_STEPS, DAY, Step, bins_of, date_of, finest_rounding
+from workbench.transforms.transform import CarriedCells, ColumnFacts, ResultRows, Transform
+from workbench.translation import _, clauses
+
+AUTO = "auto"
+
+
+@dataclass(frozen=True)
+class Rounding(Transform):
+    """A number becomes the nearest multiple of `step`, with halves going up. A date becomes its period."""
+
+    keys = ("round",)
+
+    # None leaves the values between the tails as they are.
+    step: Step | None
+    # Only `AutoRounding` sets these: where the tails begin, and the odd cells that too few people share.
+    bottom: Decimal | None = None
+    top: Decimal | None = None
+    blanked: frozenset[str] = field(default=frozenset(), repr=False)
+    of_dates: bool = field(default=False, compare=False)
+    # Whether `AutoRounding` chose it, and so has seen to the cells that cannot be rounded.
+    worked_out: bool = field(default=False, compare=False)
+
+    @classmethod
+    def read(cls, entries: Mapping[str, Any]) -> Self | None:
+        written = entries["round"]
+        if written in (AUTO, *DATE_STEPS):
+            return None if written == AUTO else cls(written)
+        periods = ", ".join(f'"{step}"' for step in (AUTO, *DATE_STEPS))
+        expected = _("a number above 0, or one of {periods}").format(periods=periods)
+        try:
+            step = number_from_toml("round", written)
+        except InputError:
+            raise wrong_kind("round", written, expected) from None
+        if not is_sound(step) or step <= 0:
+            raise wrong_kind("round", written, expected)
+        return cls(step)
+
+    def entries(self) -> dict[str, Any]:
+        return {"round": self.step if isinstance(self.step, str) else number_for_toml(self.step)}
+
+    def describe(self) -> str:
+        return clauses(self._descriptions())
+
+    def on_cells(self, cells: CarriedCells, facts: ColumnFacts, rows: ResultRows | None) -> CarriedCells:
+        quantities = self._quantities(facts)
+        numbers = np.where(_as_read(cells, facts), quantities.numbers, np.nan)
+        for sign, edge in (("<", self.bottom), (">=", self.top)):
+            if edge is not None:
+                tail = np.flatnonzero(numbers < float(edge) if sign == "<" else numbers >= float(edge))
+                label = f"{sign} {date_of(edge).date().isoformat() if self.of_dates else plain(edge)}"
+                cells, numbers[tail] = (
+                    cells.relabelled(tail, text_array([label]), np.zeros_like(tail)),
+                    np.nan,
+                )
+        if self.step is not None:
+            values = np.flatnonzero(~np.isnan(numbers))
+            bins, members, bin_of_value = np.unique(
+                bins_of(numbers.take(values), self.step), return_index=True, return_inverse=True
+            )
+            if isinstance(self.step, Decimal):
+                labels = [quantities.written(plain(int(multiple) * self.step)) for multiple in bins.tolist()]
+            else:
+                labels = [_period_of(day, self.step) for day in numbers.take(values.take(members)).tolist()]
+            cells = cells.relabelled(values, text_array(labels), bin_of_value)
+        return cells.without(np.flatnonzero(_among(cells.texts, self.blanked)))
+
+    def _quantities(self, facts: ColumnFacts) -> Quantities:
+        """A step that the user gave must suit every value, or some would be released exactly."""
+        quantities, kind = (
+            facts.quantities(),
+            ValueType.DATE if isinstance(self.step, str) else ValueType.NUMBER,
+        )
+        if quantities is None or (not self.worked_out and quantities.type is not kind):
+            if kind is ValueType.DATE:
+                message = _("{where} holds no dates, so it cannot be rounded to a period.")
+            else:
+                message = _("{where} holds no numbers, so it cannot be rounded to a multiple.")
+            advice = _("Remove its rounding, choose another step, or change its type.")
+            raise InputError(f"{message.format(where=facts.source.where)} {advice}")
+        if len(quantities.notations) > 1:
+            question = which_notation(facts.source, facts.typed().reading, quantities.notations)
+            raise InputError(question.text, *question.fixes, in_project=question.in_project)
+        if not self.worked_out and len(
+            odd := np.flatnonzero(quantities.present & np.isnan(quantities.numbers))
+        ):
+            raise not_of_type(facts.source, kind, odd.tolist())
+        return quantities
+
+    def _descriptions(self) -> Iterator[str]:
+        if isinstance(self.step, Decimal):
+            yield _("rounded to the nearest {step}").format(step=shown(self.step))
+        elif self.step is not None:
+            yield _("by {period}").format(period=period_name(self.step))
+        ends = (self.bottom, _("one label below {edge}")), (self.top, _("one label from {edge} up"))
+        for edge, text in ends:
+            if edge is not None:
+                yield text.format(edge=date_of(edge).date().isoformat() if self.of_dates else shown(edge))
+        if self.blanked:
+            yield _("blank where too few people share a value that cannot be rounded")
+
+
+@dataclass(frozen=True)
+class AutoRounding(Transform):
+    """The finest rounding and tails with which enough people share each released value."""
+
+    keys, follows_result, repairs = ("round",), True, "unique_values"
+
+    @classmethod
+    def read(cls, entries: Mapping[str, Any]) -> Self | None:
+        return cls() if entries["round"] == AUTO else None
+
+    def entries(self) -> dict[str, Any]:
+        return {"round": AUTO}
+
+    def describe(self) -> str:
+        return _("rounded as little as will do")
+
+    def settled(self, cells: CarriedCells, facts: ColumnFacts, rows: ResultRows) -> Rounding | None:
+        return self.sharing(cells, facts, rows, rows.fewest_sharing)
+
+    def sharing(
+        self, cells: CarriedCells, facts: ColumnFacts, rows: ResultRows, fewest: int
+    ) -> Rounding | None:
+        """The rounding with which `fewest` people share each value. None where they do already."""
+        if not facts.holds_quantities() or (quantities := facts.quantities()) is None:
+            return None
+        heads = rows.headcounts(cells.codes, len(cells.texts))[:-1]
+        shown_values = np.bincount(cells.codes[rows.kept], minlength=len(cells.texts))[:-1] > 0
+        rare = shown_values & quantities.present & (heads < fewest)
+        if not rare.any():
+            return None
+        numbers = np.where(_as_read(cells, facts) & shown_values, quantities.numbers, np.nan)
+        blanked = _rare_labels(cells, facts, rows, rare & np.isnan(numbers), fewest)
+        if not (rare & ~np.isnan(numbers)).any():
+            return Rounding(None, blanked=blanked, worked_out=True) if blanked else None
+        of_dates = quantities.type is ValueType.DATE
+        found = finest_rounding(np.append(numbers, np.nan), cells.codes, rows, fewest, of_dates=of_dates)
+        if found is None:
+            # Fewer people than `fewest` have a value at all.
+            texts = facts.source.dictionary.filter(~np.isnan(numbers)).to_pylist()
+            return Rounding(None, blanked=blanked.union(texts), worked_out=True)
+        return Rounding(*found, blanked, of_dates, worked_out=True)
+
+
+def period_name(step: str) -> str:
+    return _("day") if step == DAY else Period(step).describe()
+
+
+def _as_read(cells: CarriedCells, facts: ColumnFacts) -> Flags:
+    """The values that no earlier transform, such as top coding, has given another text."""
+    return np.asarray(pc.equal(cells.texts[:-1], facts.source.dictionary), np.bool_)
+
+
+def _among(texts: pa.Array, wanted: frozenset[str]) -> Flags:
+    return np.asarray(pc.is_in(texts, text_array(list(wanted))), np.bool_)
+
+
+def _rare_labels(
+    cells: CarriedCells, facts: ColumnFacts, rows: ResultRows, values: Flags, fewest: int
+) -> frozenset[str]:
+    """Of these values' texts, those that too few people share. A tail's label covers several values."""
+    if not values.any():
+        return frozenset()
+    column = cells.column(facts.source)
+    rare = column.dictionary.filter(rows.headcounts(column.codes, column.distinct) < fewest)
+    return frozenset(cells.texts[:-1].filter(values).to_pylist()).intersection(rare.to_pylist()) - {""}
+
+
+def _period_of(day: float, step: str) -> str:
+    date = date_of(day)
+    return date.date().isoformat() if step == DAY else Period(step).label(date)
