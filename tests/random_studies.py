@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, field
 
 from tests.brute_force import tail
-from tests.support import write_file, write_project
+from tests.support import leaks_of_values, write_file, write_project
 
 
 @dataclass
@@ -35,7 +35,10 @@ class Study:
             columns[name]["hierarchy"] = {"file": f"{name}.csv"}
         chosen = {name: columns.get(name, {}) | self.keys(name) for name in columns | self.columns}
         data = [list(self.rows[0]), *(list(row.values()) for row in self.rows)]
-        path = write_project(folder, data, chosen, **privacy)
+        # The search is under test, so the values must come out as they are.
+        carried = [name for name, keys in chosen.items() if keys["role"].endswith("sensitive")]
+        accept = [*leaks_of_values(*carried), *(("person", name) for name in (None, *chosen))]
+        path = write_project(folder, data, chosen, accept, **privacy)
         more = f'person = "{self.person}"\n' if self.person else ""
         if self.population:
             rows = ([n, *(_respelt(v, n) for v in row.values())] for n, row in enumerate(self.population))

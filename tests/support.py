@@ -8,6 +8,7 @@ from pathlib import Path
 import tomlkit
 
 REPOSITORY = Path(__file__).resolve().parents[1]
+REASON = "These rows are made up."
 
 ADULT_COLUMNS = (
     "sex",
@@ -73,8 +74,11 @@ def read_rows(path, separator=","):
         return list(csv.reader(file, delimiter=separator))
 
 
-def write_project(folder, data, columns, **privacy):
-    """A project file in `folder`. `data` is a path or a file's content; a column is its keys or its role."""
+def write_project(folder, data, columns, accept=(), **privacy):
+    """A project file in `folder`. `data` is a path or a file's content; a column is its keys or its role.
+
+    `accept` has pairs of a leak and a column, for a test of something else whose few rows cannot but leak.
+    """
     source = data if isinstance(data, Path) else write_file(folder / "data.csv", data).name
     document = {
         "format": 1,
@@ -82,7 +86,22 @@ def write_project(folder, data, columns, **privacy):
         "columns": {name: {"role": c} if isinstance(c, str) else c for name, c in columns.items()},
         "privacy": privacy,
     }
-    return write_file(folder / "study.toml", tomlkit.dumps(document))
+    return accepting(write_file(folder / "study.toml", tomlkit.dumps(document)), *accept)
+
+
+def accepting(project, *leaks):
+    """Adds to a project file an acceptance of each pair of a leak and a column."""
+    entries = [{"leak": leak, **({"column": name} if name else {}), "reason": REASON} for leak, name in leaks]
+    if entries:
+        write_file(project, project.read_text("utf-8") + "\n" + tomlkit.dumps({"accept": entries}))
+    return project
+
+
+def leaks_of_values(*names):
+    """The leaks that a handful of made-up values has as a matter of course."""
+    return [
+        (leak, name) for name in names for leak in ("identifier", "proxy", "unique_values", "homogeneous")
+    ]
 
 
 def clinic_project(folder, **privacy):

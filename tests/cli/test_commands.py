@@ -32,7 +32,7 @@ def test_anonymize_prints_one_object(cli, tmp_path):
     # Five ages under one label and four under the other, of ten; then one row gone.
     loss = (5 * 4 / 9 + 4 * 3 / 9 + 2) / 20
     counts = {"rows_in": 10, "rows_out": 9, "suppressed": 1, "classes": 4, "k": 2, "l": 2, "entropy_l": 2}
-    assert summary.pop("warnings") == []
+    assert summary.pop("warnings") == summary.pop("leaks") == []
     assert summary.pop("models") == [
         {"name": "k", "asked": 2, "obtained": 2, "column": None, "against_input": None, "l": None}
     ]
@@ -101,7 +101,7 @@ def test_an_option_overrules_the_project(option, key, value, cli, tmp_path):
 
 def test_for_people_it_prints_the_verdict_and_who_checked(cli, tmp_path):
     result = cli("anonymize", clinic_project(tmp_path, l=2, t=0.4), "-o", tmp_path / "out.csv", "--details")
-    assert result.out.startswith("Meets k ≥ 2, ℓ ≥ 2, t ≤ 0.4 · keeps 9 of 10 rows")
+    assert result.out.startswith("Ready · Meets k ≥ 2, ℓ ≥ 2, t ≤ 0.4 · keeps 9 of 10 rows")
     assert "· proven best" in result.out
     assert result.out.count("pycanon") == 3
     assert not re.search("anonymous|safe|compliant", result.out + result.err, re.IGNORECASE)
@@ -113,7 +113,8 @@ def test_details_compare_before_and_after(cli, tmp_path):
         {"smallest": 1, "rows_before": 10, "rows_after": 0},
         {"smallest": 2, "rows_before": 0, "rows_after": 9},
     ]
-    assert details["uniqueness"][-1] == {"column": "sex", "uniques_before": 10, "uniques_after": 0}
+    assert details["uniqueness"][1] == {"column": "sex", "uniques_before": 10, "uniques_after": 0}
+    assert details["uniqueness"][-1] == {"column": "ward", "uniques_before": 10, "uniques_after": 9}
     assert [entry["size"] for entry in details["weakest_classes"]] == [2, 2, 2, 3]
     weakest = details["weakest_classes"][0]
     assert weakest["labels"] == {"age": "[40, 50)", "sex": "F"}

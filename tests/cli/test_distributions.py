@@ -114,7 +114,12 @@ def test_values_that_are_nearly_unique_raise_no_notice(cli, tmp_path):
 def test_among_many_values_those_gone_are_not_folded_with_the_others(cli, tmp_path):
     data = "g,note\n" + "".join(f"{'common' if n >= 300 else f'g{n}'},note {n}\n" for n in range(3000))
     project = write_project(
-        tmp_path, data, {"g": "quasi", "note": "insensitive"}, k=2, max_suppression_percent=10
+        tmp_path,
+        data,
+        {"g": "quasi", "note": "insensitive"},
+        [("identifier", "note")],
+        k=2,
+        max_suppression_percent=10,
     )
     groups = counts(details(cli, project)["distributions"]["note"])
     assert len(groups) == 402
@@ -126,9 +131,8 @@ def test_among_many_values_those_gone_are_not_folded_with_the_others(cli, tmp_pa
 def test_many_numbers_are_put_in_ranges_however_they_are_written(written, cli, tmp_path):
     numbers = random.Random(2).sample(range(-500, 2500), 3000)
     data = "g,n\na,NA\na,\n" + "".join(f"a,{written.format(n)}\n" for n in numbers)
-    spread = details(cli, write_project(tmp_path, data, {"g": "quasi", "n": "insensitive"}))["distributions"][
-        "n"
-    ]
+    project = write_project(tmp_path, data, {"g": "quasi", "n": "insensitive"}, [("unique_values", "n")])
+    spread = details(cli, project)["distributions"]["n"]
     lows = Counter(int(float(f"{n}.5") // 200 * 200) for n in numbers)
     assert counts(spread) == [(f"[{low}, {low + 200})", lows[low], 0) for low in sorted(lows)] + [("", 2, 0)]
 

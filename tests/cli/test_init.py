@@ -29,16 +29,19 @@ def test_json_agrees_with_inspect(cli, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("rows", "suggested"),
+    ("rows", "person"),
     [
-        ("Ada,a@x.org\nBea,b@x.org\n", False),
-        ("Ada,a@x.org\nada,b@x.org\n", True),
-        ("Ada,a@x.org\nAda,a@x.org\n", False),
+        ("Ada,a@x.org\nBea,b@x.org\n", None),
+        ("Ada,a@x.org\nAda,b@x.org\nBea,c@x.org\n", None),
+        ("Ada,a@x.org\nAda,a@x.org\nBea,b@x.org\n", "email"),
     ],
 )
-def test_person_is_suggested_where_one_identifier_repeats_and_is_never_set(rows, suggested, cli, tmp_path):
+def test_people_are_counted_by_an_identifier_that_repeats_but_not_by_a_first_name(
+    rows, person, cli, tmp_path
+):
     result = cli("init", write_file(tmp_path / "a.csv", "name,email\n" + rows), "-o", tmp_path / "a.toml")
-    assert ('person = "name"' in result.err, load_project(tmp_path / "a.toml").person) == (suggested, None)
+    assert load_project(tmp_path / "a.toml").person == person
+    assert ('Count people by "email"' in result.err) == (person is not None)
 
 
 def test_the_options_are_kept_in_the_project(cli, tmp_path):
@@ -77,7 +80,6 @@ def test_a_refusal_changes_nothing(cli, tmp_path, source, target, said):
     [
         ([["name", "illness"], ["Ada", "flu"]], "No column looks like a quasi-identifier"),
         ([[f"q{i}" for i in range(13)], ["a"] * 13], "13 columns are taken for quasi-identifiers"),
-        ([["sex", "income"], *(["F", 1000 + i] for i in range(30))], 'most values of "income" are different'),
     ],
 )
 def test_warns_of_a_poor_start(cli, tmp_path, rows, said):

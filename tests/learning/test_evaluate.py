@@ -224,7 +224,7 @@ def test_the_curve_of_three_classes_can_be_cancelled_and_taken_up_again(tmp_path
 
 
 def test_the_project_keeps_the_choice_and_only_internal_reports_tell_of_it(cli, tmp_path):
-    project = study(tmp_path)
+    project = study(tmp_path, {"ill": {"role": "sensitive", "forbid_homogeneous": True}})
     project.write_text(
         project.read_text() + '\n[evaluate]\ntarget = "ill"\ngroup = "town"\nmodel = "trees"\n'
     )

@@ -90,7 +90,7 @@ def test_each_of_the_six_methods_gives_another_release():
 def test_a_challenge_on_the_sample_is_not_passed_without_its_idea(lesson, moves):
     step = step_of(lesson, "challenge")
     anonymizer, settings = step.bench.set_up()
-    assert not step.goal(step.bench.observe(anonymizer.bare_release(changed(settings, moves))))
+    assert not step.goal(step.bench.observe(anonymizer.release(changed(settings, moves))))
 
 
 def test_the_figures_that_the_diversity_tasks_quote():

@@ -6,7 +6,7 @@ import pytest
 
 import workbench
 from tests.project.arx_archives import AGES, DATA, SENSITIVE, imported, tags
-from tests.support import write_file
+from tests.support import accepting, write_file
 from workbench.settings.columns import LevelLimits
 from workbench.settings.privacy import Privacy
 from workbench.settings.protection import DiversityKind, LikenessKind, Protection
@@ -125,6 +125,9 @@ def test_the_whole_input_is_the_population_and_a_lost_subset_is_the_users_to_mak
     assert settings.population.read_text(encoding="utf-8") == DATA
     header, ada, _bea, carl, _dan = DATA.splitlines(keepends=True)
     write_file(settings.data, header + ada + carl)
+    with pytest.raises(workbench.WorkbenchError, match="research subset"):
+        released(tmp_path).to_frame()
+    accepting(tmp_path / "study.toml", ("input", None))
     assert list(released(tmp_path).to_frame()["age"]) == ["30 à 39", "40 à 49"]
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import workbench
 from tests.project.arx_archives import DATA, imported, row_set
-from tests.support import write_file
+from tests.support import accepting, write_file
 from workbench.errors import InputError
 from workbench.project.arx.importing import import_arx
 from workbench.project.loading import load_project
@@ -54,7 +54,8 @@ def test_rows_are_records_and_stay_as_written(tmp_path, encoding):
 def test_the_population_holds_every_row(tmp_path, criterion):
     settings, warnings, _all = with_subset(tmp_path, row_set([1, 2]), [criterion])
     assert (settings.population.read_text(encoding="utf-8"), warnings) == (DATA, "")
-    release = workbench.open_project(tmp_path / "study.toml").anonymize().to_frame()
+    project = accepting(tmp_path / "study.toml", ("homogeneous", "illness"))
+    release = workbench.open_project(project).anonymize().to_frame()
     assert sorted(release[["age", "illness"]].values.tolist()) == [["30 à 39", "gout"], ["40 à 49", "flu"]]
 
 

@@ -141,10 +141,10 @@ def test_a_rare_value_leaves_no_digest(tmp_path):
     assert 'new or rare in "s": "kuru", "gout"' in notices(project)
 
 
-def test_identifiers_that_arrive_in_a_later_extract_are_warned_of(project):
+def test_identifiers_that_arrive_in_a_later_extract_are_a_leak(project):
     write_file(project.with_name("data.csv"), CLINIC.replace("gout", "ada@example.org"))
-    warnings = workbench.open_project(project).anonymize().summary()["warnings"]
-    assert any('"illness" is released as it is, but may identify people' in text for text in warnings)
+    (leak,) = workbench.open_project(project).anonymize().summary()["leaks"]
+    assert (leak["leak"], leak["column"], leak["rows"]) == ("identifier", "illness", 3)
 
 
 def test_a_refusal_tells_that_the_data_has_changed(project, cli):

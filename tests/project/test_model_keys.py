@@ -16,12 +16,16 @@ from workbench.hierarchy.listed import HierarchyFile
 from workbench.privacy.distance import Distance
 from workbench.project.loading import load_project
 from workbench.project.saving import save_project
+from workbench.settings.acceptance import Acceptance, LeakKind
 from workbench.settings.columns import ColumnSettings, LevelLimits, Role
 from workbench.settings.privacy import Privacy
 from workbench.settings.protection import DiversityKind, LikenessKind, Protection
 from workbench.settings.study import Method, Settings
-from workbench.transforms.class_average import Aggregate
+from workbench.transforms.blanking import Blanking
+from workbench.transforms.class_average import Aggregate, ClassAverage
+from workbench.transforms.rounding import AutoRounding, Rounding
 from workbench.transforms.top_bottom_coding import Tails
+from workbench.transforms.withholding import Withholding
 
 
 @pytest.fixture
@@ -33,8 +37,7 @@ def test_every_key_keeps_its_meaning(example):
     age = {
         "weight": 2.5,
         "limits": LevelLimits(1, 2),
-        "aggregate": "median",
-        "tails": Tails(Decimal(18), Decimal("89.5")),
+        "transforms": (ClassAverage(Aggregate.MEDIAN), Tails(Decimal(18), Decimal("89.5"))),
     }
     own = {"l": 2, "l_kind": DiversityKind.RECURSIVE, "c": 3.5, "t": 0.3, "t_distance": "hierarchical"}
     own |= {"alpha": 0.6, "beta": 2, "beta_kind": "enhanced", "delta_disclosure": 1.5}
@@ -53,7 +56,7 @@ def test_every_key_keeps_its_meaning(example):
             ),
             "income": ColumnSettings(
                 Role.SENSITIVE,
-                tails=Tails(top=Decimal(250_000)),
+                transforms=(Tails(top=Decimal(250_000)),),
                 protection=Protection(t=0.25, t_distance="ordered"),
             ),
         },
@@ -116,17 +119,29 @@ def random_protection(random):
     }
 
 
+def random_transforms(random):
+    choices = [
+        [ClassAverage(figure) for figure in Aggregate],
+        [AutoRounding(), Rounding("month"), Rounding(Decimal(1000)), Rounding(Decimal("0.25"))],
+        [Blanking()],
+        [Withholding()],
+    ]
+    tails = Tails(
+        random.choice([None, Decimal(0), Decimal("-0.1")]),
+        random.choice([None, Decimal(90), Decimal("1.00000000000000000001")]),
+    )
+    return tails, *(random.choice(each) for each in choices if random.random() < 0.5)
+
+
 def random_settings(random, folder):
     columns = {
         name: ColumnSettings(
             random.choice(list(Role)),
             weight=random.choice([1, 1.0, 0.1, 3]),
             limits=random.choice([LevelLimits(), LevelLimits(0, 0), LevelLimits(1), LevelLimits(1, 4)]),
-            aggregate=random.choice([None, *Aggregate]),
-            tails=Tails(
-                random.choice([None, Decimal(0), Decimal("-0.1")]),
-                random.choice([None, Decimal(90), Decimal("1.00000000000000000001")]),
-            ),
+            transforms=random_transforms(random),
+            forbid_homogeneous=random.random() < 0.5,
+            dropped_for=random.choice([None, *LeakKind]),
             protection=Protection(**random_protection(random)),
         )
         for name in ("l", 'é "b"')
@@ -143,7 +158,13 @@ def random_settings(random, folder):
         columns=columns,
         privacy=privacy,
         method=random.choice(list(Method)),
-        person=random.choice([None, *columns]),
+        person=(person := random.choice([None, *columns])),
+        one_row_each=person is None and random.random() < 0.5,
+        weight=random.choice([None, *columns]),
+        accepted=tuple(
+            Acceptance(leak, random.choice([None, *columns]), random.choice(["By law.", 'Two\n"lines"']))
+            for leak in random.sample(list(LeakKind), random.randint(0, 3))
+        ),
         population=random.choice([None, folder / "all.csv", folder.parent / "up" / "all.csv"]),
         time_limit=random.choice([60, 60.0, 0.5, 3600]),
     )

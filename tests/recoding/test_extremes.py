@@ -17,6 +17,7 @@ from workbench.recoding import cache, methods, sieve
 from workbench.recoding.lattice import Lattice
 from workbench.recoding.problem import Recoding
 from workbench.release.application import apply_recoding
+from workbench.release.carried import Assumed
 from workbench.release.trade_off.frontier import try_out
 from workbench.settings.protection import DiversityKind
 from workbench.settings.study import Method
@@ -112,8 +113,8 @@ def test_a_brief_trial_does_not_displace_the_search_that_the_user_stopped(tmp_pa
 
 def test_a_finished_search_can_be_cancelled_at_each_column_of_its_application(tmp_path):
     opened = study(tmp_path, quasi=8)
-    problem = opened.anonymizer._problem(opened.settings, Cancellation())
-    arguments = opened.anonymizer, opened.settings, problem, opened.release().recoding
+    problem = opened.anonymizer._problem(opened.settings, Assumed(), Cancellation())
+    arguments = opened.anonymizer, opened.settings, problem, opened.release().recoding, Assumed()
     for checks in range(4 * 8):
         with pytest.raises(Cancelled):
             apply_recoding(*arguments, After(checks, Cancellation.cancel))

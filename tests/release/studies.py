@@ -2,10 +2,11 @@
 
 import tomlkit
 
-from tests.support import write_file, write_project
+from tests.support import REASON, leaks_of_values, write_file, write_project
 from workbench.errors import WorkbenchError
 from workbench.project.loading import load_project, read_data
 from workbench.release.anonymizer import Anonymizer
+from workbench.settings.acceptance import Acceptance, LeakKind
 from workbench.settings.columns import ColumnSettings, Role
 from workbench.settings.study import PseudonymFiles, Settings
 from workbench.tables.detection import Reading
@@ -18,11 +19,17 @@ FROZEN_KEY = "workbench-key 1\n000102030405060708090a0b0c0d0e0f10111213141516171
 
 
 def outcome_of(columns, settings=None, *, key=None, lookup=None, **privacy):
-    """`columns` maps names to cells. But for `settings`, "q" is quasi and the rest are insensitive."""
+    """`columns` maps names to cells. But for `settings`, "q" is quasi and the rest are insensitive.
+
+    These are for tests of the writers and the checks, so the leaks of such odd cells are accepted.
+    """
     encoded = [text_array(values).dictionary_encode() for values in columns.values()]
     table = assemble(list(columns), [(e.indices.to_numpy(), e.dictionary) for e in encoded], Origin("data"))
     roles = {name: ColumnSettings(Role.QUASI if name == "q" else Role.INSENSITIVE) for name in columns}
-    study = Settings(columns=roles | (settings or {}), pseudonyms=PseudonymFiles(key, lookup))
+    accepted = tuple(Acceptance(LeakKind(leak), name, REASON) for leak, name in leaks_of_values(*columns))
+    study = Settings(
+        columns=roles | (settings or {}), pseudonyms=PseudonymFiles(key, lookup), accepted=accepted
+    )
     return Anonymizer(table).release(study.with_privacy(**{"k": 1, **privacy}))
 
 

@@ -15,14 +15,14 @@ def notices(project):
 @pytest.mark.parametrize(
     ("rows", "privacy", "warning"),
     [
-        ("Ada,a,x\nAda,a,y", {"k": 2}, "one person with several rows may fill a class"),
-        ("Ada Roy,a,x\nADA ROY,a,y", {"k": 2}, "one person with several rows may fill a class"),
+        ("Ada,a,x\nAda,a,y\nBea,b,x\nCy,b,y", {"k": 2}, "1 class holds fewer than 2 people"),
+        ("Ada Roy,a,x\nADA ROY,a,y\nBea Orr,b,x\nCy Ng,b,y", {"k": 2}, "1 class holds fewer than 2 people"),
         ("Ada,a,x\nBea,b,y", {"k": 1}, "can be singled out"),
-        ("Ada,a,x\nBea,a,x", {"k": 2}, "gives it away"),
+        ("Ada,a,x\nBea,a,x\nCy,b,x\nDi,b,y", {"k": 2}, "gives it away"),
         ("Ada,a,x\nBea,b,y", {"k": 2}, "hidden completely"),
-        ("Ada,a,x\nBea,a,?", {"k": 2, "l": 2}, '"?" counts as a real value'),
-        ("Ada,a,x\nBea,a,*", {"k": 2, "l": 2}, '"*" counts as a real value'),
-        ("\n".join(f"p{i},a,{i}" for i in range(30)), {"k": 2}, "have a value of their own"),
+        ("Ada,a,x\nBea,a,?\nCy,a,y", {"k": 2, "l": 2}, '"?" is taken to mean that the value is missing'),
+        ("Ada,a,x\nBea,a,*\nCy,a,y", {"k": 2, "l": 2}, '"*" is taken to mean that the value is missing'),
+        ("\n".join(f"p{i},a,{i}" for i in range(30)), {"k": 2}, "belong to one person"),
     ],
     ids=range(8),
 )

@@ -56,7 +56,7 @@ def test_the_order_of_the_input_leaves_no_trace(sample, tmp_path):
 
 def exported_remarks(folder, remarks, name="remark"):
     rows = [["age", name], *(["30", remark] for remark in remarks)]
-    project = write_project(folder, rows, {"age": "quasi", name: "insensitive"}, k=1)
+    project = write_project(folder, rows, {"age": "quasi", name: "insensitive"}, [("identifier", name)], k=1)
     workbench.open_project(project).anonymize().export(folder / "out.csv")
     return [remark for _age, remark in read_rows(folder / "out.csv")]
 

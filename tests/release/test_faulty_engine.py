@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import workbench
-from tests.support import read_rows, write_file, write_project
+from tests.support import leaks_of_values, read_rows, write_file, write_project
 from workbench.errors import UnmetError
 from workbench.privacy.alpha import AlphaShare
 from workbench.privacy.average_risk import AverageRisk
@@ -21,7 +21,7 @@ from workbench.privacy.likeness import BetaLikeness
 from workbench.privacy.model import Verdict
 from workbench.privacy.presence import DeltaPresence
 from workbench.project.loading import load_project, read_data
-from workbench.release import aggregation, requirements
+from workbench.release import requirements
 from workbench.release.anonymizer import Anonymizer
 from workbench.release.export import export
 from workbench.release.outcome import Outcome
@@ -30,7 +30,8 @@ from workbench.settings.columns import LevelLimits
 from workbench.settings.privacy import Privacy
 from workbench.settings.protection import Protection
 from workbench.settings.study import Method
-from workbench.transforms.class_average import Aggregate
+from workbench.transforms import class_average
+from workbench.transforms.class_average import Aggregate, ClassAverage
 from workbench.transforms.top_bottom_coding import Tails
 
 AGE = {"role": "quasi", "hierarchy": {"intervals": [10]}}
@@ -43,7 +44,9 @@ def project_of(folder, groups, own=None, population=None, person=False, **privac
     rows = [[q, s, s] for q, values in groups.items() for s in values]
     write_file(folder / "tree.csv", "w,wx,*\nx,wx,*\ny,yz,*\nz,yz,*\n")
     columns = {"q": "quasi", "s": {"role": "sensitive", "hierarchy": {"file": "tree.csv"}, **(own or {})}}
-    path = write_project(folder, [["q", "s", "id"], *rows], columns, **{"k": 1, **privacy})
+    path = write_project(
+        folder, [["q", "s", "id"], *rows], columns, leaks_of_values("s"), **{"k": 1, **privacy}
+    )
     more = 'person = "id"\n' * person
     if population:
         write_file(folder / "population.csv", [["q", "n"], *([q, n] for n, q in enumerate(population))])
@@ -161,7 +164,9 @@ def test_a_threshold_that_the_check_does_not_know(tmp_path):
 
 def ages(folder, values, k=2, role="quasi", **keys):
     rows = [["sex", "age"], *(["F", value] for value in values.split())]
-    return write_project(folder, rows, {"sex": "quasi", "age": AGE | {"role": role} | keys}, k=k)
+    return write_project(
+        folder, rows, {"sex": "quasi", "age": AGE | {"role": role} | keys}, leaks_of_values("age"), k=k
+    )
 
 
 @pytest.mark.parametrize(
@@ -207,13 +212,16 @@ def test_cells_that_land_in_other_rows(part, tmp_path):
 def test_a_wrong_average(average, fault, tmp_path, monkeypatch):
     project = ages(tmp_path, "31 32 38 41 42 49", k=3, aggregate=average.value)
     workbench.open_project(project).anonymize().export(tmp_path / "sound.csv")
-    figure, (other,) = aggregation._FIGURES[average], set(Aggregate) - {average}
+    figure, (other,) = class_average._FIGURES[average], set(Aggregate) - {average}
     if fault in ("off by a tenth", "more decimals"):
         error = Decimal("0.1" if fault == "off by a tenth" else "0.01")
-        monkeypatch.setitem(aggregation._FIGURES, average, lambda *given: figure(*given) + error)
-        monkeypatch.setattr(aggregation, "_FURTHER_DECIMALS", -error.adjusted())
+        monkeypatch.setitem(class_average._FIGURES, average, lambda *given: figure(*given) + error)
+        monkeypatch.setattr(class_average, "_FURTHER_DECIMALS", -error.adjusted())
     used = {"the other figure": other, "labels": None}.get(fault, average)
-    assert "untrue" in refusal(project, lambda settings: settings.with_columns(["age"], aggregate=used))
+    transforms = (ClassAverage(used),) if used else ()
+    assert "untrue" in refusal(
+        project, lambda settings: settings.with_columns(["age"], transforms=transforms)
+    )
 
 
 @pytest.mark.parametrize("average", ["mean", "median"])
@@ -242,4 +250,4 @@ def test_a_coding_that_is_left_out(role, keys, tmp_path, monkeypatch):
 @pytest.mark.parametrize("keys", [{"min_level": 1}, {"aggregate": "mean", "min_level": 2}])
 def test_a_band_or_a_mean_that_reaches_into_a_tail(keys, tmp_path):
     project = ages(tmp_path, "81 82 95 96", top_coding=90, **keys)
-    assert "untrue" in refusal(project, lambda settings: settings.with_columns(["age"], tails=Tails()))
+    assert "untrue" in refusal(project, lambda settings: settings.without_transforms("age", Tails))

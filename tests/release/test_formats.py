@@ -28,7 +28,7 @@ from workbench.tables.notation import DecimalMark, ValueType
 from workbench.tables.reading import read_table
 from workbench.tables.writing import excel
 from workbench.tables.writing.formats import FORMATS
-from workbench.transforms.class_average import Aggregate
+from workbench.transforms.class_average import ClassAverage
 from workbench.transforms.top_bottom_coding import Tails
 
 TYPED = [".xlsx", ".parquet", ".sav", ".dta"]
@@ -381,10 +381,10 @@ def test_progress_rises_and_any_step_can_be_cancelled(suffix, tmp_path):
 @pytest.mark.parametrize("suffix", EXPORT_FORMATS)
 @pytest.mark.parametrize(("top", "oldest"), [(Decimal(90), ">= 90"), (None, "94.5")])
 def test_means_and_open_labels_survive(suffix, top, oldest, tmp_path):
-    ages = ColumnSettings(Role.QUASI, hierarchy=Intervals((Decimal(10),)), aggregate=Aggregate.MEAN)
+    ages = ColumnSettings(Role.QUASI, hierarchy=Intervals((Decimal(10),)))
     settings = {
-        "q": replace(ages, tails=Tails(top=top)),
-        "pay": ColumnSettings(Role.SENSITIVE, tails=Tails(Decimal(-5), Decimal("99.5"))),
+        "q": replace(ages, transforms=(ClassAverage(), Tails(top=top))),
+        "pay": ColumnSettings(Role.SENSITIVE, transforms=(Tails(Decimal(-5), Decimal("99.5")),)),
     }
     columns = {"q": ["-3", "-4", "31", "33", "92", "97"], "pay": ["-9", "-5", "1.50", "", "99.5", "800"]}
     export(outcome_of(columns, settings, k=2), tmp_path / f"out{suffix}")

@@ -26,7 +26,7 @@ def test_thresholds_on_a_column_that_is_dropped_are_idle_and_harmless(tmp_path):
 
 @pytest.mark.parametrize("keys", [{"aggregate": "mean"}, {"min_level": 1}], ids=str)
 def test_generalising_a_column_that_is_released_exactly_is_warned_of(keys, tmp_path):
-    assert opened(tmp_path, keys).after_each_fix("released exactly")[0].levels["s"] == 1
+    assert opened(tmp_path, keys).after_each_fix("is not generalised")[0].levels["s"] == 1
 
 
 @pytest.mark.parametrize(

@@ -59,12 +59,9 @@ def test_classes_with_one_mean_become_one(tmp_path):
     assert (cells(outcome.table())["q"], outcome.classes.sizes.tolist()) == (["3"] * 4, [4])
 
 
-def test_a_mean_of_one_value_among_blanks_is_warned_of(tmp_path):
-    (outcome,) = opened(tmp_path, [47, "", ""], 3, aggregate="mean").after_each_fix(
-        "one person's exact value"
-    )
-    assert cells(outcome.table())["q"] == ["*"] * 3
-    assert "exact value" not in opened(tmp_path, [47, 48, ""], aggregate="mean").warnings()
+def test_a_mean_of_fewer_than_k_values_is_blank(tmp_path):
+    assert cells(opened(tmp_path, [47, "", ""], 3, aggregate="mean").release().table())["q"] == [""] * 3
+    assert cells(opened(tmp_path, [47, 48, ""], aggregate="mean").release().table())["q"] == ["47.5"] * 3
 
 
 def test_a_mean_of_text_is_refused(tmp_path):

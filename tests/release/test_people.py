@@ -3,7 +3,6 @@
 import pytest
 
 from tests.release.studies import Opened
-from workbench.release.verdict import verdict
 
 ROLES = {"id": "identifier", "q": "quasi"}
 
@@ -23,18 +22,28 @@ def test_a_marker_that_counts_as_a_person_is_warned_of(tmp_path):
     assert [outcome.levels for outcome in opened.after_each_fix("counts towards k")] == [{"q": 1}]
 
 
-def test_another_identifier_is_warned_of_only_if_it_joins_different_people(tmp_path):
-    columns = ROLES | {"name": "identifier"}
-    visits = by_person(tmp_path, "id,name,q\n1,Ada,a\n2,Ada,a\n3,Bea,b\n4,Cy,b\n", columns)
-    assert "one person may fill a class" in verdict(visits.release())
-    people = by_person(tmp_path, "id,name,q\n1,Ada,a\n1,Ada,a\n2,Bea,a\n,Bea,a\n3,Cy,b\n4,Di,b\n", columns)
-    assert people.warnings() == ""
+def test_another_identifier_is_a_leak_only_if_it_joins_different_people(tmp_path):
+    columns = {"id": "identifier", "name": "identifier", "age": "quasi", "sex": "quasi"}
+    names = "Ada Roy,31,F", "Bea Orr,45,F", "Cy Ng,52,M", "Di Poe,67,F", "Ed Fox,23,M", "Flo Gale,78,F"
+    visits = "".join(f"{n},{name}\n" for n, name in enumerate(names * 3))
+    (leak,) = by_person(tmp_path, f"id,name,age,sex\n{visits}", columns).release().leaks
+    assert (leak.kind, leak.column, len(leak.rows)) == ("person", "name", 18)
+    people = "".join(f"{n % 6},{name}\n" for n, name in enumerate(names * 3))
+    assert by_person(tmp_path, f"id,name,age,sex\n{people}", columns).release().leaks == ()
 
 
 @pytest.mark.parametrize("keys", ["insensitive", {"role": "quasi", "hierarchy": {"mask": 1}}], ids=str)
-def test_a_person_column_that_shows_is_warned_of(keys, tmp_path):
+def test_a_person_column_that_shows_is_a_leak(keys, tmp_path):
     opened = by_person(tmp_path, "id,q\nA1,a\nA2,a\nB1,a\nB2,a\n", ROLES | {"id": keys})
-    assert opened.after_each_fix("tells people apart")[0].table().names == ["q"]
+    (leak,) = opened.release().leaks
+    assert "tells people apart" in leak.sentence
+    assert opened.release(leak.repair.apply(opened.settings)).table().names == ["q"]
+
+
+def test_the_rows_of_a_single_patient_fill_no_class(tmp_path):
+    data = "patient_id,study_id,q\n" + "P7,S1,a\n" * 5
+    columns = {"patient_id": "identifier", "study_id": "identifier", "q": "quasi"}
+    assert [leak.column for leak in Opened(tmp_path, data, columns, k=5).release().leaks] == ["patient_id"]
 
 
 def test_presence_says_that_it_leaves_out_unknown_people(tmp_path):

@@ -8,7 +8,6 @@ from tests.release.studies import FROZEN_KEY, cells, outcome_of, pseudonymised
 from tests.support import read_rows, snapshot, write_file
 from workbench.errors import UnmetError
 from workbench.release import export as exporting
-from workbench.release.caveats.people import repeated_identifiers
 from workbench.release.export import export, released_table
 
 ACTIONS = ["integer", "uuid", "hash"]
@@ -128,7 +127,7 @@ def test_originals_in_place_of_pseudonyms_are_caught(spell, name, study, tmp_pat
     ids = ["Ada", "=Bea"]
     leaked = study("uuid", [spell(text) for text in ids]).source.column("id")
     monkeypatch.setattr(exporting, "pseudonyms", lambda *_: [leaked])
-    with pytest.raises(UnmetError, match=r'pseudonyms of "id": asked 0, but pandas found 2'):
+    with pytest.raises(UnmetError, match=r'pseudonyms, in "id": asked 0, but pandas found 2'):
         export(study("uuid", ids), tmp_path / name)
     assert not (tmp_path / name).exists()
 
@@ -145,10 +144,13 @@ def test_originals_in_place_of_pseudonyms_are_caught(spell, name, study, tmp_pat
 def test_a_pseudonym_that_links_classes_is_warned_of(ids, linked, study):
     outcome = study("integer", ids, ["a", "a", "b", "b", "lone"], k=2, max_suppression_percent=20)
     assert outcome.suppressed == 1
-    assert ('1 pseudonym of "id" links rows in different classes' in warnings(outcome)) == linked
+    assert ('"id" ties several rows together for 1 of the people' in warnings(outcome)) == linked
 
 
-def test_repeated_identifiers_are_named(study):
-    assert repeated_identifiers(study("uuid", ["Ada Roy", "Ada  Roy"])) == ["id"]
-    assert repeated_identifiers(study("drop", ["Ada", "ADA"])) == ["id"]
-    assert repeated_identifiers(study("uuid", ["Ada", "", ""])) == []
+def test_an_identifier_that_repeats_under_any_spelling_is_one_person(study):
+    def leaks(action, ids):
+        return [(leak.kind, leak.column) for leak in study(action, ids, k=len(ids)).leaks]
+
+    assert leaks("uuid", ["Ada Roy", "Ada  Roy", "Bea Orr"]) == [("person", "id")]
+    assert leaks("drop", ["Ada", "ADA", "Bea"]) == [("person", "id")]
+    assert leaks("uuid", ["Ada", "", ""]) == []

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tests.support import clinic_project, read_rows, snapshot, write_file, write_project
+from tests.support import clinic_project, leaks_of_values, read_rows, snapshot, write_file, write_project
 from workbench.privacy.closeness import Closeness
 from workbench.privacy.diversity import DistinctDiversity
 from workbench.privacy.k_anonymity import KAnonymity
@@ -40,7 +40,9 @@ def refusal(request, cli, tmp_path, monkeypatch):
 def study(folder, groups, **privacy):
     """`groups` gives each class's sensitive values, a character a row; a space is missing."""
     rows = [[f"{q}{i}", q, s] for q, values in groups.items() for i, s in enumerate(values)]
-    return write_project(folder, [["id", "q", "s"], *rows], ROLES, **{"k": 1, **privacy})
+    return write_project(
+        folder, [["id", "q", "s"], *rows], ROLES, leaks_of_values("s"), **{"k": 1, **privacy}
+    )
 
 
 def pass_everything(_model, classes):

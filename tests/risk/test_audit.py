@@ -148,8 +148,17 @@ def test_a_column_suppressed_whole_is_not_guessed_to_be_sensitive():
 
 
 def test_a_value_listed_as_missing_adds_no_diversity(cli, tmp_path):
-    data = write_file(tmp_path / "a.csv", "age,s\n30,flu\n30,unknown\n")
+    data = write_file(tmp_path / "a.csv", "age,s\n30,flu\n30,pending\n")
     command = ("audit", data, "--quasi", "age", "--sensitive", "s", "--json")
     assert cli(*command).json["l"] == 2
-    assert cli(*command, "--missing", "s=unknown").json["l"] == 1
-    assert workbench.audit(data, quasi=["age"], sensitive=["s"], missing={"s": "unknown"}).summary()["l"] == 1
+    assert cli(*command, "--missing", "s=pending").json["l"] == 1
+    assert workbench.audit(data, quasi=["age"], sensitive=["s"], missing={"s": "pending"}).summary()["l"] == 1
+
+
+def test_a_mark_for_no_value_adds_no_diversity_unless_it_is_said_to_be_a_value(cli, tmp_path):
+    data = write_file(tmp_path / "a.csv", "age,s\n30,flu\n30,unknown\n")
+    command = ("audit", data, "--quasi", "age", "--sensitive", "s", "--json")
+    assert cli(*command).json["l"] == 1
+    assert cli(*command, "--not-missing", "s=unknown").json["l"] == 2
+    audited = workbench.audit(data, quasi=["age"], sensitive=["s"], not_missing={"s": "unknown"})
+    assert audited.summary()["l"] == 2

@@ -38,11 +38,11 @@ def test_what_does_not_show_is_no_diversity(other):
 @pytest.mark.parametrize(
     ("values", "twins"),
     [
-        (["30", "30.0", "refused"], True),
+        (["30", "30.0", "several"], True),
         (["30", "30.0", "05"], True),
         (["2020-01-05", "5 Jan 2020", "2020-02-30"], True),
         (["02138", "2138", "x"], False),
-        (["30", "31.0", "refused"], False),
+        (["30", "31.0", "several"], False),
     ],
 )
 def test_one_odd_cell_does_not_let_two_spellings_pass_unremarked(values, twins):

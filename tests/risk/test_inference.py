@@ -32,7 +32,9 @@ def test_each_attack_reaches_the_rows_that_a_brute_force_does(seed):
     def disclosed(out):
         return [n for n in shown if out in crowd[n] and set(crowd[n]) - {out} == {rows[n]["s"]}]
 
-    assert list(attacked(homogeneity, rows).rows) == [n for n in shown if len(crowd[n]) == 1]
+    unusual = {value for value in table if table[value] < 0.8 * table.total()}
+    alike = [n for n in shown if len(crowd[n]) == 1 and rows[n]["s"] in unusual]
+    assert list(attacked(homogeneity, rows).rows) == alike
     assert list(attacked(background, rows, ruled_out={"s": ("flu",)}).rows) == disclosed("flu")
     assert len(attacked(background, rows).rows) == max(len(disclosed(value)) for value in table)
     rises = {n: crowd[n][r["s"]] / crowd[n].total() - table[r["s"]] / table.total() for n, r in shown.items()}

@@ -110,10 +110,10 @@ def test_a_key_is_reported_even_where_no_quasi_identifier_is_shared(attack):
     assert attack("linkage", *files).grade is Grade.NOT_TESTED
 
 
-def test_a_harmless_column_singles_people_out_with_the_quasi_identifiers(attack):
+def test_linking_on_a_column_that_outsiders_do_not_know_is_a_figure(attack):
     text = "age,ward\n30-39,A\n30-39,B\n40-49,A\n40-49,A\n"
     finding = attack("shared_columns", text, "age,ward\n31,A\n32,B\n41,A\n42,A\n43,B\n")
-    assert (finding.grade, finding.rows.tolist()) == (Grade.EXPOSED, [0, 1])
+    assert (finding.grade, finding.rows.tolist()) == (Grade.MEASURED, [0, 1])
 
 
 def test_a_neighbour_learns_a_value_unless_the_class_is_diverse(attack):

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import workbench
-from tests.support import read_rows, write_file, write_project
+from tests.support import accepting, read_rows, write_file, write_project
 from workbench.cancellation import NEVER
 from workbench.project.loading import load_project, read_data
 from workbench.release.anonymizer import Anonymizer
@@ -45,7 +45,9 @@ def project(tmp_path, cli):
     assert '"city" is dropped' in finished.err
     assert 'No rule applied to "state", "illness"' in finished.err
     assert "no legal verdict" in finished.err
-    return path
+    # At k = 1 each row is a class of its own, which shows one illness.
+    write_file(path, path.read_text("utf-8").replace("forbid_homogeneous = true\n", ""))
+    return accepting(path, ("homogeneous", "illness"))
 
 
 @pytest.mark.parametrize("method", list(Method))

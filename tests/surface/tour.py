@@ -33,6 +33,14 @@ Age = { role = "quasi", hierarchy = { intervals = [10] }, bounds = [20, 59], ban
 Stay = { role = "insensitive", categories = ["Short", "Long"] }
 Illness = { role = "sensitive", categories = ["Flu", "Gout"] }
 """
+LEAKS = """\
+Mail = { role = "insensitive" }
+Home = { role = "insensitive", type = "number" }
+[[accept]]
+leak = "unique_values"
+column = "Home"
+reason = "The numbers are made up."
+"""
 SITES = "North", "South", "East"
 
 
@@ -56,12 +64,15 @@ _OVERLAP = [
 LINES = [
     "inspect data.csv",
     "init data.csv -o first.toml",
+    "fix leaky.toml",
     "anonymize study.toml -o out.csv --details",
+    "anonymize leaky.toml -o accepted.csv",
     "trade-off study.toml",
     "hierarchy study.toml --column Age -o Age.csv",
     "presets",
     f"{_AUDIT} --k 1 --weight Weight --household Home --outside data.csv --earlier out.csv",
     f"{_AUDIT} --population data.csv --know Ward=A --rule-out Illness=Flu --hierarchy Illness=tree.csv",
+    f"{_AUDIT} --pseudonym Home",
     "evaluate study.toml --target Stay --group Ward --against k",
     *(f"{_SIMULATE} --view {view}" for view in ("noise", "neighbours", "release", "composition")),
     f"{_SIMULATE} --view accuracy --within 5",
@@ -111,6 +122,7 @@ def printed_keys(cli, folder):
     write_file(folder / "tree.csv", "Flu;Ill;*\nGout;Ill;*\n")
     write_file(folder / "plan.toml", '[[query]]\nstatistic = "count"\n')
     write_file(folder / "study.toml", PROJECT)
+    write_file(folder / "leaky.toml", PROJECT + LEAKS)
     for line in LINES:
         words = line.split()
         finished = cli(*words, "--json")

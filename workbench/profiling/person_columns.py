@@ -25,7 +25,7 @@ from workbench.tables.counting import missing_marks
 from workbench.tables.detection import Reading
 from workbench.tables.notation import ValueType
 from workbench.tables.quantities import Quantities
-from workbench.tables.table import Column, Table
+from workbench.tables.table import Column, Table, recode
 
 _PAIRS_SAMPLED = 4000
 _VALUES_SAMPLED = 200
@@ -76,7 +76,8 @@ def find_person_columns(
     rows: Codes | None = None,
 ) -> PersonColumns:
     """With `rows`, only those are looked at: one for each person by a column that was already named."""
-    columns = [column if rows is None else column.take(rows) for column in table.columns]
+    columns = [_folded(c, quantities) if roles[c.name] is Role.IDENTIFIER else c for c in table.columns]
+    columns = [column if rows is None else column.take(rows) for column in columns]
     traits = {column.name: trait for column in table.columns if (trait := trait_of(column))}
     quasi = [column for column in columns if roles[column.name] is Role.QUASI][:_MOST_WITNESSES]
     witnesses = [
@@ -107,6 +108,14 @@ def find_person_columns(
         if not any(_are_alike(candidate.column, other.column) for other in untested):
             untested.append(candidate)
     return PersonColumns(None, tuple(candidate.column.name for candidate in untested))
+
+
+def _folded(column: Column, quantities: Callable[[str], Quantities | None]) -> Column:
+    """With "ADA  ROY" and "Ada Roy" as one value."""
+    lower = pc.replace_substring(pc.utf8_lower(column.dictionary), "  ", " ")
+    if lower.equals(column.dictionary) or quantities(column.name):
+        return column
+    return Column(column.name, *recode(column.codes, lower), column.origin)
 
 
 def _are_alike(one: Column, other: Column) -> bool:
@@ -170,7 +179,9 @@ class _Candidate:
         return self.role is Role.IDENTIFIER
 
     def repeats(self) -> bool:
-        enough = self._distinct >= (2 if self.tagged else _FEWEST_VALUES)
+        # One value throughout is a study's or a site's number, unless the name says that it is a person's.
+        fewest = 1 if _names_the_subject(self.column.name) else 2
+        enough = self._distinct >= (fewest if self.tagged else _FEWEST_VALUES)
         return enough and bool(self.column.counts[self._real].max() > 1)
 
     def fixes_the_traits(self) -> bool:
@@ -193,7 +204,8 @@ class _Candidate:
             return self.form is not _Form.WORD or Kind.PERSON_NAME not in kinds
         ages_differ = any(w.ages is not None and w not in self._fixed for w in self._others)
         elsewhere = Kind.REMARKS in kinds or speaks_of(name, "place") or self._looks_like(r"\S+(?: \S+){3}.*")
-        return self.form is not _Form.WORD and not ages_differ and not elsewhere
+        a_key = self.form is not _Form.WORD or Kind.PERSONAL_NUMBER in kinds
+        return a_key and not ages_differ and not elsewhere
 
     def rank(self) -> tuple[object, ...]:
         """The surest first. A visit's number fixes the traits too, but its patient's has fewer values."""

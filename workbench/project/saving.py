@@ -174,7 +174,7 @@ def _column_entries(column: ColumnSettings, folder: Path, trees: LongTrees) -> d
         rule["tree"] = trees.shortened(rule["tree"])
     return {
         "role": column.role,
-        "dropped_for": None if column.shows_values else column.dropped_for,
+        "dropped_for": column.dropped_for,
         "type": reading.type,
         "decimal": reading.decimal,
         "date_order": reading.date_order,

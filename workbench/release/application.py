@@ -127,11 +127,13 @@ def apply_recoding(
 
 
 def failing_columns(outcome: Outcome) -> list[str]:
-    """The sensitive columns that do not meet their models as they are released."""
-    classes = outcome.classes
+    """Of the sensitive columns for which the search assumed something, those that fail as released."""
+    classes, settings = outcome.classes, outcome.settings
     return [
         name
         for name, spread in classes.sensitive.items()
+        if settings.column(name).forbid_homogeneous
+        or any(t.follows_result for t in settings.transforms(name))
         if not _meets([model for model in outcome.models if model.column_read == name], classes, name, spread)
     ]
 

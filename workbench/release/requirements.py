@@ -20,6 +20,7 @@ from workbench.settings.protection import SYMBOLS, Protection
 from workbench.settings.study import Settings
 from workbench.tables.notation import ValueType
 from workbench.tables.table import Table
+from workbench.transforms.class_average import ClassAverage
 from workbench.transforms.rounding import Rounding
 from workbench.translation import _, joined, quoted
 
@@ -156,7 +157,7 @@ def no_hierarchical_distance(name: str) -> InputError:
 
 def _check_aggregate(hierarchy: Hierarchy, settings: Settings) -> None:
     name = hierarchy.column.name
-    labels = Fix(_("Release its labels"), "aggregate", None, name)
+    labels = Fix(_("Release its labels"), "transform", ClassAverage, name)
     if settings.privacy.needs_population:
         message = _(
             "δ-presence and k-map are not defined where {name} is released as a mean or median, "

@@ -70,6 +70,8 @@ class ColumnSettings:
         check_positive("weight", self.weight)
         # Top and bottom coding with neither end is falsy, and is no transform.
         object.__setattr__(self, "transforms", in_order(filter(None, self.transforms)))
+        if self.shows_values:
+            object.__setattr__(self, "dropped_for", None)
         if self.limits.lowest < (lowest := self.hierarchy.lowest):
             highest = None if self.limits.highest is None else max(self.limits.highest, lowest)
             object.__setattr__(self, "limits", LevelLimits(lowest, highest))

@@ -43,14 +43,18 @@ class ColumnToCheck:
 
 def rules_for(column: ColumnToCheck) -> list[TransformRule]:
     found: list[TransformRule] = []
-    for transform in column.outcome.settings.transforms(column.name):
+    transforms = column.outcome.settings.transforms(column.name)
+    if column.source is None and not transforms:
+        # An identifier that got into the file with no action at all is held to the rule for pseudonyms.
+        return list(_pseudonyms(None, column))
+    for transform in transforms:
         if type(transform) not in _RULES:
             raise unmeasurable(transform.keys[0])
         found += _RULES[type(transform)](transform, column)
     return found
 
 
-def _pseudonyms(_transform: Pseudonyms, column: ColumnToCheck) -> Iterator[TransformRule]:
+def _pseudonyms(_transform: Pseudonyms | None, column: ColumnToCheck) -> Iterator[TransformRule]:
     originals = column.prepared.table.column(column.name)
     people = identities(originals, column.outcome.settings.column(column.name).reading)
     yield rules.PseudonymsRule(column.form.stored(originals.dictionary), people.of_row)
