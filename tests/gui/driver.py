@@ -76,6 +76,13 @@ class Driver:
         action.trigger()
         self.settle()
 
+    def review(self, words, button):
+        """Open the list of leaks and notes, and press a button of the line that has these words."""
+        self.click(self.space.verdict.review)
+        lines = (line for line in self.space.tabs.review.lines if line.isVisible())
+        line = next(line for line in lines if words in line.label.text())
+        self.click(next(each for each in line.buttons if each.isVisible() and each.text() == button))
+
     def select_columns(self, *names):
         card = self.space.columns
         for position, name in enumerate(names):

@@ -61,12 +61,12 @@ def test_a_type_that_does_not_fit_is_refused_with_the_values(clinic):
     assert clinic.can_export
 
 
-def test_a_suggested_missing_value_is_one_click(user, tmp_path):
+def test_a_mark_for_no_value_becomes_a_value_with_one_click(user, tmp_path):
     data = "g,illness\na,flu\na,?\n"
     user.open(write_project(tmp_path, data, {"g": "quasi", "illness": "sensitive"}, k=2))
-    assert user.space.live.outcome.summary()["l"] == 2
-    user.click(user.space.notices.bars[0].buttons[0])
     assert user.space.live.outcome.summary()["l"] == 1
+    user.review('"?" is taken to mean', "Count as a real value")
+    assert user.space.live.outcome.summary()["l"] == 2
 
 
 def test_missing_values_are_listed_in_a_dialog(clinic):

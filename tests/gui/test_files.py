@@ -21,7 +21,7 @@ Button = QMessageBox.StandardButton
 def test_with_no_file_it_offers_the_sample(user):
     assert not user.can_export
     user.click(user.window.welcome.open_sample)
-    assert user.verdict.startswith("Meets k ≥ 10, ℓ ≥ 3, t ≤ 0.5")
+    assert user.verdict.startswith("Ready · Meets k ≥ 10, ℓ ≥ 3, t ≤ 0.5")
     assert user.verdict.endswith("proven best")
     assert user.can_export
 
@@ -57,7 +57,7 @@ def test_an_unreadable_file_is_named_and_the_open_work_stays(clinic, tmp_path):
     clinic.click(clinic.dialog().decline)
     clinic.open(tmp_path / "absent.csv")
     assert "absent.csv does not exist" in clinic.message
-    assert clinic.verdict.startswith("Meets k ≥ 2")
+    assert clinic.verdict.startswith("Ready · Meets k ≥ 2")
 
 
 def test_the_export_is_what_the_window_showed_and_is_checked(clinic, tmp_path):
@@ -128,7 +128,7 @@ def test_undo_belongs_to_the_file_that_is_open(clinic):
     clinic.trigger(clinic.window.commands.undo)
     assert clinic.space.thresholds.sliders["k"].value() == 10
     clinic.trigger(clinic.window.commands.redo)
-    assert clinic.verdict.startswith("Meets k ≥ 25")
+    assert clinic.verdict.startswith("Ready · Meets k ≥ 25")
 
 
 def run_workbench(*arguments, env=None):

@@ -288,7 +288,8 @@ def test_the_census_goes_from_opening_to_export(user, shared, tmp_path):
     user.type_value("k", 10)
     user.type_value("max_suppression_percent", 40)
     assert (
-        user.verdict == "Meets k ≥ 10 · keeps 4,554 of 4,624 rows · loses 34.7\u00a0% of detail · proven best"
+        user.verdict
+        == "Ready · Meets k ≥ 10 · keeps 4,554 of 4,624 rows · loses 34.7\u00a0% of detail · proven best"
     )
     user.export(tmp_path / "census.csv")
     assert len(read_rows(tmp_path / "census.csv")) == 1 + 4554

@@ -81,7 +81,7 @@ def test_recent_files_outlive_the_window_until_cleared(launch, tmp_path):
         first.open(clinic_project(tmp_path))
     with launch() as second:
         second.click(second.window.welcome.recent[0])
-        assert second.verdict.startswith("Meets k ≥ 2")
+        assert second.verdict.startswith("Ready · Meets k ≥ 2")
         second.trigger(second.window.commands.forget_recent)
     with launch() as third:
         assert third.window.welcome.recent == []
@@ -94,7 +94,7 @@ def test_work_is_recovered_after_a_crash(crashed, launch, tmp_path):
     with launch() as user:
         assert "study.toml" in user.window.offer.label.text()
         user.click(user.window.offer.buttons[0])
-        assert user.verdict.startswith("Meets k ≥ 4")
+        assert user.verdict.startswith("Ready · Meets k ≥ 4")
         assert user.window.isWindowModified()
         assert not user.window.offer.isVisible()
         assert load_project(crashed).privacy.k == 2

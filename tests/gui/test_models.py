@@ -21,7 +21,7 @@ def test_the_drawer_opens_over_the_columns_and_counts_what_is_on(clinic):
         assert all(c.accessibleName() and c.accessibleDescription() for c in drawer.findChildren(kind))
     clinic.type_value(drawer.sensitive.sliders["alpha"], "0.7")
     clinic.type_value(drawer.risk.sliders["max_average_risk"], "0.4")
-    assert clinic.verdict.startswith("Meets k ≥ 2, α ≤ 0.7, average risk ≤ 0.4 ·")
+    assert clinic.verdict.startswith("Ready · Meets k ≥ 2, α ≤ 0.7, average risk ≤ 0.4 ·")
     QTest.keyClick(drawer.sensitive.scope, Qt.Key.Key_Escape)
     assert clinic.space.columns.isVisible() and more.text().endswith("2 in use")
     clinic.trigger(clinic.window.commands.undo)
@@ -55,7 +55,7 @@ def test_one_column_gets_a_t_by_its_own_tree(clinic, tmp_path):
     clinic.choose(form.choices["t_distance"], "Ordered")
     assert "needs numbers or dates" in clinic.verdict and not clinic.can_export
     clinic.choose(form.choices["t_distance"], "Hierarchical")
-    assert clinic.verdict.startswith("Meets k ≥ 2, t ≤ 0.4 by hierarchical distance on")
+    assert clinic.verdict.startswith("Ready · Meets k ≥ 2, t ≤ 0.4 by hierarchical distance on")
     assert clinic.settings.privacy.t is None and form.scope.currentText() == "illness (1 on)"
     clinic.trigger(clinic.window.commands.save)
     assert load_project(tmp_path / "study.toml").columns["illness"] == clinic.settings.columns["illness"]
@@ -65,7 +65,9 @@ def test_k_can_count_people(user, tmp_path):
     user.open(write_project(tmp_path, "id,a\np,x\np,x\nq,y\nr,y\n", {"id": "identifier", "a": "quasi"}, k=2))
     assert user.space.live.outcome.levels == {"a": 0}
     user.choose(user.more_models().risk.choices["person"], "People, by id")
-    assert user.verdict.startswith("Meets k ≥ 2 people") and user.space.live.outcome.levels == {"a": 1}
+    assert user.verdict.startswith("Ready · Meets k ≥ 2 people") and user.space.live.outcome.levels == {
+        "a": 1
+    }
 
 
 def test_a_population_is_chosen_used_saved_and_cleared(clinic, tmp_path):
@@ -76,7 +78,7 @@ def test_a_population_is_chosen_used_saved_and_cleared(clinic, tmp_path):
     clinic.will_choose(everybody)
     clinic.click(form.choose)
     clinic.type_value(form.sliders["max_presence"], "0.3")
-    assert clinic.verdict.startswith("Meets k ≥ 2, k-map ≥ 8, presence δ from 0 to 0.3 ·")
+    assert clinic.verdict.startswith("Ready · Meets k ≥ 2, k-map ≥ 8, presence δ from 0 to 0.3 ·")
 
     lowest = form.sliders["min_presence"]
     clinic.type_value(lowest, "0.9")
@@ -87,7 +89,7 @@ def test_a_population_is_chosen_used_saved_and_cleared(clinic, tmp_path):
     clinic.trigger(clinic.window.commands.save)
     assert load_project(tmp_path / "study.toml") == clinic.settings
     clinic.click(form.clear)
-    assert clinic.settings.population is None and clinic.verdict.startswith("Meets k ≥ 2 ·")
+    assert clinic.settings.population is None and clinic.verdict.startswith("Ready · Meets k ≥ 2 ·")
 
 
 def test_trying_models_on_the_sample_is_no_work_to_save(user):

@@ -133,14 +133,14 @@ def test_reopening_the_open_project_shows_what_was_just_saved(clinic, tmp_path):
     clinic.type_value("k", 4)
     clinic.will_choose(Button.Save)
     clinic.open(tmp_path / "study.toml")
-    assert clinic.verdict.startswith("Meets k ≥ 4")
+    assert clinic.verdict.startswith("Ready · Meets k ≥ 4")
 
 
 def test_moved_data_is_asked_for(clinic, tmp_path):
     moved = shutil.move(tmp_path / "data.csv", tmp_path / "elsewhere.csv")
     clinic.will_choose(Button.Open, moved)
     clinic.open(tmp_path / "study.toml")
-    assert clinic.verdict.startswith("Meets k ≥ 2")
+    assert clinic.verdict.startswith("Ready · Meets k ≥ 2")
     assert clinic.window.isWindowModified()
     clinic.trigger(clinic.window.commands.save)
     assert load_project(tmp_path / "study.toml").data == moved
@@ -273,7 +273,7 @@ def test_another_sheet_can_be_chosen_when_one_does_not_read(user, tmp_path):
         assert not user.dialog().confirm.isEnabled()
         choose(user, "sheet", "Data")
         user.click(user.dialog().confirm if path == project else user.dialog().decline)
-    assert user.verdict.startswith("Meets k ≥ 2")
+    assert user.verdict.startswith("Ready · Meets k ≥ 2")
 
 
 def test_suggestions_do_not_bring_back_a_column_that_was_left_out(clinic):
@@ -295,9 +295,7 @@ def test_replaced_data_is_read_again_and_a_renamed_column_keeps_its_settings(cli
     clinic.click(clinic.window.commands.main_button)
     assert "has changed on disk" in clinic.message
     clinic.click(clinic.window.message.buttons[0])
-    rename = clinic.space.notices.bars[0].buttons[0]
-    assert rename.text() == 'It is now "Age (years)"'
-    clinic.click(rename)
+    clinic.review("Age (years)", 'It is now "Age (years)"')
     assert clinic.settings.column("Age (years)") == age
     assert "warning" not in clinic.verdict
 

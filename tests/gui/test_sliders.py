@@ -16,7 +16,7 @@ def test_a_slider_and_its_box_follow_each_other(clinic):
     QTest.keyClick(k.slider, Qt.Key.Key_Right)
     clinic.settle()
     assert k.box.text() == "3"
-    assert clinic.verdict.startswith("Meets k ≥ 3 ·")
+    assert clinic.verdict.startswith("Ready · Meets k ≥ 3 ·")
     position = k.slider.value()
     clinic.type_value("k", 5)
     assert k.slider.value() == position + 2
@@ -25,11 +25,11 @@ def test_a_slider_and_its_box_follow_each_other(clinic):
 def test_l_and_t_switch_on_and_off(clinic):
     clinic.type_value("l", 3)
     clinic.type_value("t", "0.305")
-    assert clinic.verdict.startswith("Meets k ≥ 2, ℓ ≥ 3, t ≤ 0.305 ·")
+    assert clinic.verdict.startswith("Ready · Meets k ≥ 2, ℓ ≥ 3, t ≤ 0.305 ·")
     for name in ("l", "t"):
         clinic.space.thresholds.sliders[name].switch.click()
     clinic.settle()
-    assert clinic.verdict.startswith("Meets k ≥ 2 ·")
+    assert clinic.verdict.startswith("Ready · Meets k ≥ 2 ·")
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ def test_what_cannot_be_met_offers_the_nearest_that_works(clinic, slider, asked,
     assert not clinic.can_export
     assert clinic.space.class_sizes.after.text() == "After: no release at these settings"
     clinic.click(clinic.space.verdict.buttons[0])
-    assert clinic.verdict.startswith(f"Meets {mended}")
+    assert clinic.verdict.startswith(f"Ready · Meets {mended}")
 
 
 def test_l_needs_a_sensitive_column(user, tmp_path):
@@ -110,7 +110,7 @@ def test_either_decimal_mark_means_the_same(clinic, locale, typed):
 
 
 def test_warnings_reach_the_verdict_and_the_export(user, tmp_path):
-    user.open(write_project(tmp_path, "id,a\np,x\np,x\n", {"id": "identifier", "a": "quasi"}, k=2))
-    assert user.verdict.endswith("one person may fill a class · 1 warning")
+    user.open(write_project(tmp_path, "id,a\np,x\nq,y\n", {"id": "identifier", "a": "quasi"}, k=1))
+    assert user.verdict.endswith("proven best · 1 warning")
     user.export(tmp_path / "out.csv")
     assert "Read its warning" in user.message

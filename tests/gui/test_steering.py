@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from tests.support import read_rows, write_project
+from tests.support import leaks_of_values, read_rows, write_project
 from workbench.gui.widgets.column_list import NAME
 from workbench.project.loading import load_project
 from workbench.recoding.methods import RECIPES
@@ -69,6 +69,7 @@ def test_limits_are_set_from_a_node_and_stay_in_sight(clinic):
 def test_fixed_levels_hold_while_k_moves(clinic):
     levels = clinic.space.live.outcome.levels
     clinic.click(clinic.steer("age").fix_all)
+    clinic.tag("insensitive", "illness")  # or the patient who is alone would give his away
     clinic.type_value("k", 1)
     assert clinic.space.live.outcome.levels == levels and "levels set by hand" in clinic.verdict
     clinic.choose(clinic.steer("age").lowest, "0: exact values")
@@ -84,7 +85,9 @@ def test_a_weight_spares_its_column(user, tmp_path):
 
 def test_numbers_are_coded_and_averaged(user, tmp_path):
     rows = [["age", "pay"], [11, 1], [14, 2], [85, 3], [97, 900]]
-    user.open(write_project(tmp_path, rows, {"age": _TENS, "pay": "insensitive"}, k=2))
+    user.open(
+        write_project(tmp_path, rows, {"age": _TENS, "pay": "insensitive"}, leaks_of_values("pay"), k=2)
+    )
     fold = user.steer("pay")
     assert not fold.weight.isVisible()
     user.type_text(fold.top, "100")

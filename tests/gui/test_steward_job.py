@@ -34,7 +34,7 @@ def check(user, path):
     classes = release.groupby(QUASI)
     assert sorted(release) == sorted(QUASI + SENSITIVE)
     assert classes.size().min() >= 11 and classes.nunique().min().min() >= 2
-    assert f"Meets k ≥ 11, ℓ ≥ 2 · keeps {len(release):,} of" in user.verdict
+    assert f"Ready · Meets k ≥ 11, ℓ ≥ 2 · keeps {len(release):,} of" in user.verdict
 
 
 def change(data):

@@ -117,6 +117,7 @@ def test_text_that_looks_like_markup_stays_text(user, tmp_path):
     name = "<b>a</b> & <img src=x>"
     user.open(write_project(tmp_path, [[name, "<i>"], ["<u>x", "1"], ["<u>x", "2"]], {name: "quasi"}, k=2))
     user.trigger(user.space.hierarchy.build_menu.masking)
+    user.click(user.space.verdict.review)
     showing = [
         label
         for label in user.window.findChildren(QLabel)

@@ -147,10 +147,10 @@ def _predicts(known: Codes, wanted: Codes, doubt: float) -> bool:
     """A value that only one row has predicts that row for nothing, so such rows are left out."""
     repeated = totals(known, 1).take(known) > 1
     given, answers = known[repeated], wanted[repeated]
-    if not len(given) or (errors := _errors(given, answers)) > _MOST_ERRORS * len(given):
+    if not len(given) or (errors := prediction_errors(given, answers)) > _MOST_ERRORS * len(given):
         return False
     # Among the rows that are judged, so that a blank which both columns share is no relation by itself.
-    by_chance = _errors(given, np.random.default_rng(0).permutation(answers))
+    by_chance = prediction_errors(given, np.random.default_rng(0).permutation(answers))
     if errors <= _OF_CHANCE * by_chance and by_chance - errors >= _FEWEST_GAINED:
         return True
     if errors:
@@ -165,7 +165,7 @@ def _predicts(known: Codes, wanted: Codes, doubt: float) -> bool:
     return math.prod(chances) < doubt
 
 
-def _errors(known: Codes, wanted: Codes) -> int:
+def prediction_errors(known: Codes, wanted: Codes) -> int:
     """The rows that do not have the commonest `wanted` of their `known` value."""
     width = int(wanted.max()) + 1
     pairs, counts = np.unique(known.astype(np.int64) * width + wanted, return_counts=True)

@@ -14,9 +14,10 @@ from math import prod
 import numpy as np
 import pyarrow.compute as pc
 
-from workbench.arrays import Codes, Flags, Floats, group_rows, spread, totals
+from workbench.arrays import Codes, Flags, Floats, group_rows, one_member, spread, totals
 from workbench.cancellation import Cancellation
 from workbench.profiling.codes import are_codes
+from workbench.profiling.dependence import prediction_errors
 from workbench.profiling.kinds import Kind
 from workbench.profiling.names import read_name, speaks_of
 from workbench.profiling.traits import Trait, may_be_ages, trait_of
@@ -42,6 +43,8 @@ _FEWEST_VALUES, _FEWEST_FOR_ONE_TRAIT = 4, 10
 # With fewer values, a column that matches another one for one is that column renamed, as a weight by region.
 _MOST_RENAMED = 20
 _MOST_PERIODS = 200
+# A UUID or a hash.
+_RANDOM_KEY = r"(?i:[0-9a-f-]{4,}[a-f][0-9a-f-]{12,}|[0-9a-f-]{12,}[a-f][0-9a-f-]{4,})"
 
 
 class _Form(IntEnum):
@@ -196,16 +199,27 @@ class _Candidate:
         return self._has_enough_traits(bool(sex), bool(age or birth)) and self._is_beyond_chance()
 
     def is_untested(self) -> bool:
-        """An identifier that repeats, where nothing shows whose it is."""
+        """A key that repeats, where nothing shows whose it is."""
         name, kinds = self.column.name, read_name(self.column.name).kinds
-        if not self.tagged or speaks_of(name, "households") or any(self._shows(t) is False for t in Trait):
+        a_key = self.tagged or self._is_an_untagged_key()
+        if not a_key or speaks_of(name, "households") or any(self._shows(t) is False for t in Trait):
             return False
         if _names_the_subject(name):
             return self.form is not _Form.WORD or Kind.PERSON_NAME not in kinds
         ages_differ = any(w.ages is not None and w not in self._fixed for w in self._others)
         elsewhere = Kind.REMARKS in kinds or speaks_of(name, "place") or self._looks_like(r"\S+(?: \S+){3}.*")
-        a_key = self.form is not _Form.WORD or Kind.PERSONAL_NUMBER in kinds
-        return a_key and not ages_differ and not elsewhere
+        keyed = self.form is not _Form.WORD or Kind.PERSONAL_NUMBER in kinds
+        return keyed and not ages_differ and not elsewhere
+
+    def _is_an_untagged_key(self) -> bool:
+        """Whatever its role, a column of random keys is an identifier, and so is a patient's number."""
+        if self._distinct < _FEWEST_FOR_ONE_TRAIT:
+            return False
+        named = read_name(self.column.name)
+        numbers_people = _names_the_subject(self.column.name) and Kind.MEASURE not in named.kinds
+        if numbers_people and self.form is _Form.KEY:
+            return named.coded or not self.quantities(self.column.name)
+        return self._looks_like(_RANDOM_KEY)
 
     def rank(self) -> tuple[object, ...]:
         """The surest first. A visit's number fixes the traits too, but its patient's has fewer values."""
@@ -355,9 +369,11 @@ class _Candidate:
         person, theirs, own = (
             (c.codes.take(rows), c.distinct) for c in (self.column, other.column, one.column)
         )
-        values = group_rows([theirs], len(rows))[1]
-        shared = group_rows([theirs, person], len(rows))[1] - values
-        return shared >= _FEWEST_VALUES and group_rows([theirs, own], len(rows))[1] - values <= 0.1 * shared
+        people = one_member(*group_rows([theirs, person], len(rows)))
+        known, wanted = theirs[0].take(people), own[0].take(people)
+        shared = len(people) - len(np.unique(known))
+        errors, unaided = (prediction_errors(given, wanted) for given in (known, np.zeros_like(known)))
+        return shared >= _FEWEST_VALUES and errors <= 0.1 * unaided
 
     def _looks_like(self, pattern: str) -> bool:
         codes = np.flatnonzero(self._real)

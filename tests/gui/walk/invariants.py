@@ -6,6 +6,7 @@ from workbench.cancellation import Cancellation
 from workbench.gui.audit.desk import AuditDesk
 from workbench.gui.release import listings, tabs
 from workbench.gui.release.live import answer
+from workbench.gui.release.review import review_lines
 from workbench.gui.release.uniqueness import UniquenessCard
 from workbench.gui.release.workspace import ReleaseWorkspace
 from workbench.gui.widgets.notices import WORKING
@@ -66,26 +67,29 @@ def _check_release(space):
     for name, slider in space.thresholds.sliders.items():
         _same(f"slider {name}", slider.value(), getattr(document.settings.privacy, name))
 
-    unknown = space.uniqueness._unknown
-    fresh = answer(Anonymizer(document.table), document.settings, unknown, Cancellation())
+    known = space.uniqueness._stated
+    fresh = answer(Anonymizer(document.table), document.settings, known, Cancellation())
     outcome = fresh.released and fresh.released.outcome
     _same("verdict", space.verdict.label.text(), verdict(outcome) if outcome else fresh.problem.text)
-    _same("notices", {n.text for n in space.notices.notices}, {n.text for n in fresh.notices})
+    _same("notices", *({n.text for n in review_lines(each)} for each in (space.mender.answer, fresh)))
+    if space.tabs.currentIndex() == tabs.REVIEW:
+        shown = {line.label.text() for line in space.tabs.review.lines if line.isVisibleTo(space)}
+        _same("review", shown, {notice.text for notice in review_lines(fresh)})
     if fresh.comparison:
-        _check_plots(space, fresh.comparison, unknown)
+        _check_plots(space, fresh.comparison, known)
     else:
         assert not space.class_sizes.plot.isVisible() and not space.uniqueness.list.isVisible(), "stale plots"
     _check_tab(space, fresh.released)
 
 
-def _check_plots(space, comparison, unknown):
+def _check_plots(space, comparison, known):
     bars = {(series, size): rows for series, size, _largest, rows in space.class_sizes.plot.numbers.rows}
     series = {"Before": comparison.rows_before, "After": comparison.rows_after or ()}
     starts = comparison.band_starts
     fresh = {(name, starts[i]): n for name, counts in series.items() for i, n in enumerate(counts) if n}
     _same("class sizes", bars, fresh)
     twin = UniquenessCard()
-    twin._unknown = unknown
+    twin._stated = known
     twin.show_comparison(comparison)
     _same("uniqueness", _uniqueness(space.uniqueness), _uniqueness(twin))
     twin.deleteLater()
@@ -101,6 +105,8 @@ def _check_tab(space, released):
     """Only the one in view is kept up to date."""
     results, tab = space.tabs, space.tabs.currentIndex()
     outcome = released and released.outcome
+    if tab == tabs.REVIEW:
+        return
     if tab == tabs.DISTRIBUTIONS:
         counted = results.distributions._counted
         _same("distributions", counted and counted[0], space.live.outcome)

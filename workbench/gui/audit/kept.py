@@ -31,7 +31,8 @@ def choices_of(case: Case) -> dict[str, Any]:
     return {
         "roles": {name: roles.get(name, OTHER).setting for name in case.table.names},
         "readings": {
-            name: {"type": reading.type, "missing": reading.missing, "not_missing": reading.not_missing}
+            name: {"type": reading.type, "missing": reading.missing}
+            | ({"not_missing": reading.not_missing} if reading.not_missing else {})
             for name, reading in settings.readings.items()
         },
         "sampling_fraction": settings.sampling_fraction,

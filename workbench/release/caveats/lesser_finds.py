@@ -18,7 +18,9 @@ _LESSER = Trace.RECORD_NUMBERS, Trace.FIRST_NAMES, Trace.KNOWN_WORDS
 def lesser_finds(prepared: Prepared, outcome: Outcome, cancel: Cancellation) -> Iterator[Notice]:
     leaking = {leak.column for leak in outcome.leaks}
     for name, column in outcome.carried.items():
-        finds = [find for find in prepared.finds(outcome.settings, name, cancel) if find.trace in _LESSER]
+        # Dates that make up a column are judged by how many people share each.
+        lesser = _LESSER if prepared.quantities(outcome.settings, name) else (*_LESSER, Trace.DATES)
+        finds = [find for find in prepared.finds(outcome.settings, name, cancel) if find.trace in lesser]
         if name in leaking or not finds:
             continue
         shown = outcome.rows.kept & ~column.blank_values().take(column.codes)
