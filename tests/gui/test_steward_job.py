@@ -15,10 +15,6 @@ def read(path):
     return pd.read_csv(path, dtype=str, keep_default_na=False)
 
 
-def in_view(user):
-    return " ".join(bar.label.text() for bar in user.space.notices.bars if bar.isVisible())
-
-
 def press(user, text):
     buttons = user.window.findChildren(QPushButton)
     user.click(next(button for button in buttons if button.isVisible() and button.text() == text))
@@ -53,9 +49,8 @@ def test_a_release_with_its_report_and_another_from_the_next_extract(user, share
     QTest.keyClick(user.space.columns.list, Qt.Key.Key_K, Qt.KeyboardModifier.AltModifier)
     QTest.keyClicks(QApplication.focusWidget(), "11")
     user.settle()
-    # Two warnings come first, and must not push it out of view.
-    assert "2 warnings" in user.verdict and "Suppression removes" in in_view(user)
-    press(user, "Drop it")
+    assert user.verdict.startswith("Ready") and "Suppression removes" in user.notices
+    user.click(user.space.verdict.review)
     user.type_value("l", 2)
 
     press(user, 'Do not hide "age"')
@@ -77,7 +72,7 @@ def test_a_release_with_its_report_and_another_from_the_next_extract(user, share
     change(data)
     user.open(project)
     for news in ("rows 5,110 → 5,050", 'new column "postcode"', '"Retired"', "comparing the two releases"):
-        assert news in in_view(user)
+        assert news in user.notices
     export_as_suggested(user)
     check(user, tmp_path / "stroke-release-2.csv")
     assert first.read_bytes() == signed and user.settings.report.purpose == "A study of strokes"

@@ -21,6 +21,8 @@ from workbench.settings.columns import ColumnSettings, LevelLimits, Role
 from workbench.settings.privacy import Privacy
 from workbench.settings.protection import DiversityKind, LikenessKind, Protection
 from workbench.settings.study import Method, Settings
+from workbench.tables.detection import Reading
+from workbench.tables.options import ReadOptions
 from workbench.transforms.blanking import Blanking
 from workbench.transforms.class_average import Aggregate, ClassAverage
 from workbench.transforms.rounding import AutoRounding, Rounding
@@ -209,3 +211,29 @@ def test_any_settings_survive_being_saved_over_any_others(tmp_path):
 def test_a_mistake_names_the_file_the_table_and_the_key(table, entries, cause, tmp_path):
     with pytest.raises(InputError, match=rf"^study.toml, \[{table}\]: {cause}"):
         workbench.open_project(write_file(tmp_path / "study.toml", f"format = 1\n[{table}]\n{entries}\n"))
+
+
+def test_the_keys_of_repairs_and_acceptances_keep_their_meaning(tmp_path):
+    example = Path(shutil.copy(Path(__file__).with_name("format-1-repairs.toml"), tmp_path))
+    illness = {"reading": Reading(not_missing=("unknown",)), "forbid_homogeneous": True}
+    assert load_project(example) == Settings(
+        tmp_path / "survey.xlsx",
+        ReadOptions(skip_hidden_rows=True),
+        {
+            "remarks": ColumnSettings(Role.IDENTIFIER, dropped_for=LeakKind.IDENTIFIER),
+            "age": ColumnSettings(Role.QUASI),
+            "age_band": ColumnSettings(Role.INSENSITIVE, transforms=(Withholding(),)),
+            "finalwgt": ColumnSettings(Role.INSENSITIVE, transforms=(ClassAverage(),)),
+            "admitted": ColumnSettings(Role.INSENSITIVE, transforms=(Rounding("month"),)),
+            "bmi": ColumnSettings(Role.SENSITIVE, transforms=(AutoRounding(),)),
+            "salary": ColumnSettings(Role.SENSITIVE, transforms=(Rounding(Decimal(1000)),)),
+            "diagnosis": ColumnSettings(Role.SENSITIVE, transforms=(Blanking(),), **illness),
+        },
+        one_row_each=True,
+        weight="finalwgt",
+        not_imported=("research subset",),
+        accepted=(
+            Acceptance(LeakKind.UNIQUE_VALUES, "salary", "These salaries are published by law."),
+            Acceptance(LeakKind.INPUT, None, "The rows were chosen before the import."),
+        ),
+    )

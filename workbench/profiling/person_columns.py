@@ -116,9 +116,10 @@ def find_person_columns(
 def _folded(column: Column, quantities: Callable[[str], Quantities | None]) -> Column:
     """With "ADA  ROY" and "Ada Roy" as one value."""
     lower = pc.replace_substring(pc.utf8_lower(column.dictionary), "  ", " ")
-    if lower.equals(column.dictionary) or quantities(column.name):
+    if lower.equals(column.dictionary):
         return column
-    return Column(column.name, *recode(column.codes, lower), column.origin)
+    folded = Column(column.name, *recode(column.codes, lower), column.origin)
+    return column if folded.distinct == column.distinct or quantities(column.name) else folded
 
 
 def _are_alike(one: Column, other: Column) -> bool:

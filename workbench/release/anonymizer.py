@@ -23,7 +23,7 @@ from workbench.release.application import apply_recoding, failing_columns, next_
 from workbench.release.carried import Assumed, assumed_column, first_assumption
 from workbench.release.caveats.general import caveats, untagged_notice
 from workbench.release.caveats.lesser_finds import lesser_finds
-from workbench.release.leak_check import with_leaks
+from workbench.release.leak_check import scanning_meanwhile, with_leaks
 from workbench.release.outcome import Outcome
 from workbench.release.prepared import Prepared
 from workbench.release.repair_notes import repair_notes
@@ -102,7 +102,8 @@ class Anonymizer(Prepared):
         def checked(outcome: Outcome) -> Outcome:
             return self._with_notices(with_leaks(self, outcome, cancel), cancel)
 
-        problem, outcome = self._settled(settings, cancel, found and (lambda so_far: found(checked(so_far))))
+        with scanning_meanwhile(self, settings, cancel):
+            problem, outcome = self._settled(settings, cancel, found and (lambda best: found(checked(best))))
         with self._searching:
             remarks = list(self._remarks(settings, problem, outcome.recoding, cancel))
         outcome = checked(outcome)

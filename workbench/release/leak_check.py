@@ -1,6 +1,8 @@
 """The leak check of one of our results, and the refusal of a result that fails it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,9 +15,11 @@ from workbench.release.outcome import Outcome
 from workbench.release.prepared import Prepared
 from workbench.risk.leaks.check import find_leaks, open_leaks
 from workbench.risk.leaks.leak import Leak, ReleasedRows
+from workbench.settings.study import Settings
 from workbench.translation import _, ngettext, number
 
 _MOST_TOLD = 5
+_LARGE = 100_000
 
 
 class LeakError(UnmetError):
@@ -27,6 +31,19 @@ class LeakError(UnmetError):
 
     def figures(self) -> dict[str, Any]:
         return {"leaks": [leak.summary() for leak in self._leaks]}
+
+
+@contextmanager
+def scanning_meanwhile(prepared: Prepared, settings: Settings, cancel: Cancellation) -> Iterator[None]:
+    """The scan for identifiers does not depend on the result, so on a large table it runs beside the search.
+
+    Its finds are kept for the check. If it fails, the check meets the same error and reports it.
+    """
+    with ThreadPoolExecutor(1) as pool:
+        for name in prepared.table.names if prepared.table.rows >= _LARGE else ():
+            if settings.column(name).shows_values:
+                pool.submit(prepared.finds, settings, name, cancel)
+        yield
 
 
 def with_leaks(prepared: Prepared, outcome: Outcome, cancel: Cancellation) -> Outcome:

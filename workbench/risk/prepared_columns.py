@@ -20,6 +20,7 @@ from workbench.risk.scan.prose import prose_in
 from workbench.settings.columns import Role
 from workbench.settings.study import Settings
 from workbench.tables.counting import counted
+from workbench.tables.detection import Reading
 from workbench.tables.identities import identities
 from workbench.tables.interpretation import TypedColumn, interpret
 from workbench.tables.quantities import Quantities, read_quantities
@@ -55,8 +56,12 @@ class PreparedColumns:
         return self.memo.reuse(("counted", name), inputs, lambda: counted(*inputs))
 
     def quantities(self, settings: Settings, name: str) -> Quantities | None:
-        inputs = self.source(settings, name), settings.column(name).reading
-        return self.memo.reuse(("quantities", name), inputs, lambda: read_quantities(*inputs))
+        return self.quantities_in(self.source(settings, name), settings.column(name).reading)
+
+    def quantities_in(self, column: Column, reading: Reading) -> Quantities | None:
+        """For a column of the table, or one that was made of it."""
+        slot = "quantities", column.name, type(column), column in self.table.columns, reading == Reading()
+        return self.memo.reuse(slot, (column, reading), lambda: read_quantities(column, reading))
 
     def holds_quantities(self, settings: Settings, name: str) -> bool:
         """Whether it holds amounts or dates, and not text, codes or keys."""
@@ -116,7 +121,9 @@ class PreparedColumns:
             return scan_column(column, known, cancel, quasi=quasi)
 
         def with_prose() -> list[Find]:
-            prose = prose_in(column, headcounts(column.codes, column.distinct, people), cancel)
+            prose = prose_in(
+                column, headcounts(column.codes, column.distinct, people) if people else column.counts, cancel
+            )
             found = [*finds, Find(column, Trace.PROSE, prose)] if len(prose) else finds
             return sorted(found, key=lambda find: -find.trace.grade)
 

@@ -75,6 +75,10 @@ class Settings:
 
     def __post_init__(self) -> None:
         check_positive("time_limit", self.time_limit)
+        # In one order, since a saved project keeps them where the user wrote them.
+        object.__setattr__(
+            self, "accepted", tuple(sorted(self.accepted, key=lambda a: (a.leak, a.column or "")))
+        )
 
     def column(self, name: str) -> ColumnSettings:
         return self.columns.get(name, _UNTAGGED)

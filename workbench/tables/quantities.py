@@ -21,6 +21,8 @@ EPOCH = datetime(1970, 1, 1)
 _SAMPLED = 1000
 # The share of a column's values, or of its rows, that must be numbers or dates.
 _MOSTLY = 0.7
+# It begins with no letter, or has a month's name and a year.
+_MAY_BE_A_QUANTITY = r"^\PL|\pL{3}.*\d{4}"
 _UNITS = re.compile(r"([$€£¥]\s?)?(.*?\d)(\s?(?:[$€£¥%]|EUR|USD|GBP|CAD|CHF|kg|cm|km|mg|lbs?))?")
 
 
@@ -72,9 +74,15 @@ def read_quantities(column: Column, reading: Reading) -> Quantities | None:
     usual = Counter((match[1] or "", match[3] or "") for match in matches).most_common(1)
     units = usual[0][0] if usual else ("", "")
     texts = _bare(texts, units)
+    if not pc.any(pc.match_substring_regex(texts, _MAY_BE_A_QUANTITY)).as_py():
+        return None
     notations = allowed_notations(reading)
-    fits = [np.array([n.parse(text) is not None for text in texts.to_pylist()]) for n in notations]
-    best = max(range(len(notations)), key=lambda position: int(fits[position].sum()))
+    fits: list[Flags] = []
+    for notation in notations:
+        fits.append(np.array([notation.parse(text) is not None for text in texts.to_pylist()]))
+        if fits[-1].all():
+            break
+    best = max(range(len(fits)), key=lambda position: int(fits[position].sum()))
     if max(fits[best].mean(), counts[fits[best]].sum() / counts.sum()) < _MOSTLY:
         return None
     readable = texts.filter(fits[best])

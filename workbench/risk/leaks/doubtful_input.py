@@ -18,8 +18,7 @@ from workbench.settings.acceptance import LeakKind
 from workbench.settings.study import Settings
 from workbench.tables.detection import Reading, is_missing_marker
 from workbench.tables.notation import NOTATIONS
-from workbench.tables.quantities import read_quantities
-from workbench.tables.table import Column, Table, text_array
+from workbench.tables.table import Column, text_array
 from workbench.translation import _, listing, ngettext, number, quoted
 
 _MOST_COLUMNS = 60
@@ -38,7 +37,7 @@ def input_doubts(prepared: PreparedColumns, settings: Settings, kept: Flags | No
     table = prepared.table
     kept = np.ones(table.rows, np.bool_) if kept is None else kept
     file, options = table.origin.name, settings.read_options
-    if prepared.memo.reuse("header", None, lambda: _header_may_be_a_record(table)):
+    if prepared.memo.reuse("header", None, lambda: _header_may_be_a_record(prepared)):
         message = _(
             "The header of {file} looks like somebody's record, which the release would show whole as its "
             "column names. Is that line a record?"
@@ -69,12 +68,13 @@ def input_doubts(prepared: PreparedColumns, settings: Settings, kept: Flags | No
         yield Leak(LeakKind.INPUT, None, np.flatnonzero(kept), text)
 
 
-def _header_may_be_a_record(table: Table) -> bool:
+def _header_may_be_a_record(prepared: PreparedColumns) -> bool:
     """A heading that could be one of its column's values speaks for it, and a word over numbers against."""
+    table = prepared.table
     columns = [c for c in table.columns[:_MOST_COLUMNS] if not _RENAMED.fullmatch(c.name)]
     if table.origin.options.header_line == 0 or not columns or _numbers_the_columns(columns):
         return False
-    votes = [vote for column in columns if (vote := _could_be_a_value(column)) is not None]
+    votes = [vote for column in columns if (vote := _could_be_a_value(prepared, column)) is not None]
     recurring = [rows for column in columns if (rows := _rows_like_the_heading(column)).any()]
     if len(recurring) == len(columns) > 1 and all(np.array_equal(recurring[0], rows) for rows in recurring):
         return False  # two files that were joined, each with its line of names
@@ -84,12 +84,12 @@ def _header_may_be_a_record(table: Table) -> bool:
     return 3 * len(recurring) >= len(columns) or _is_written_like_a_row(columns)
 
 
-def _could_be_a_value(column: Column) -> bool | None:
+def _could_be_a_value(prepared: PreparedColumns, column: Column) -> bool | None:
     """None where the column is text, of which any heading could be one."""
     name = column.name
     if any(re.search(sign.pattern, name) for sign in UNMISTAKABLE):
         return True
-    quantities = read_quantities(column, Reading())
+    quantities = prepared.quantities_in(column, Reading())
     if all(notation.parse(name) is None for notation in NOTATIONS):
         if quantities is None or is_missing_marker(name):
             return None

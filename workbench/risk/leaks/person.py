@@ -18,7 +18,7 @@ from workbench.settings.acceptance import LeakKind
 from workbench.settings.columns import Role
 from workbench.settings.study import Settings
 from workbench.tables.notation import ValueType
-from workbench.tables.quantities import Quantities, read_quantities
+from workbench.tables.quantities import Quantities
 from workbench.translation import _, listing, ngettext, number, quoted
 
 _MOST_ANSWERS = 3
@@ -32,10 +32,7 @@ def person_columns(
     roles = {name: settings.column(name).role for name in table.names}
 
     def quantities(name: str) -> Quantities | None:
-        column, reading = table.column(name), settings.column(name).reading
-        if prepared.source(settings, name) is column:
-            return prepared.quantities(settings, name)
-        return read_quantities(column, reading)
+        return prepared.quantities_in(table.column(name), settings.column(name).reading)
 
     def search() -> PersonColumns:
         if people is None:

@@ -23,7 +23,7 @@ from workbench.settings.columns import Role
 from workbench.settings.study import Settings
 from workbench.tables.counting import missing_marks
 from workbench.tables.detection import Reading
-from workbench.tables.quantities import read_quantities
+from workbench.tables.quantities import Quantities
 from workbench.tables.table import Column, text_array
 from workbench.transforms.transform import ResultRows
 from workbench.transforms.withholding import Withholding
@@ -56,7 +56,11 @@ def relations(
 
     def variable(column: Column) -> Variable:
         reading = settings.column(column.name).reading
-        return memo.reuse(("variable", column.name), (column, reading), lambda: _variable(column, reading))
+        return memo.reuse(
+            ("variable", column.name),
+            (column, reading),
+            lambda: _variable(column, prepared.quantities_in(column, reading)),
+        )
 
     def related(name: str, others: list[Column]) -> list[Relation]:
         own, weight = variable(carried[name]), is_weight(prepared, settings, name)
@@ -212,8 +216,8 @@ def _cost(splits: Splits, name: str) -> str:
     return _("It will be blank in {share} of the rows.").format(share=percent(share))
 
 
-def _variable(column: Column, reading: Reading) -> Variable:
-    sample, found = spread(len(column.codes), _ROWS_SAMPLED), read_quantities(column, reading)
+def _variable(column: Column, found: Quantities | None) -> Variable:
+    sample = spread(len(column.codes), _ROWS_SAMPLED)
     if found is None:
         return Variable(column, sample)
     values, position = np.unique(column.codes.take(sample), return_inverse=True)

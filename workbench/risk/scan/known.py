@@ -39,6 +39,8 @@ class Known:
         # People share birthdays with events, and full dates are reported anyway.
         if ValueType.DATE in (self.values.type, values.type) or not self.values.distinct:
             return
+        if values.type is ValueType.NUMBER and self._of_names:
+            return
         if is_near_unique(values, _COPIED):
             copied = positions_in(tokens.cells, self._whole) >= 0
             if copied.mean() >= _COPIED:
@@ -54,10 +56,11 @@ class Known:
         """Full names, codes and numbers."""
         texts, cells = tokens.runs(self._words[0] if self._of_names else None)
         cancel.check()
-        hit = positions_in(texts, self._sought) >= 0
-        if not hit.any():
-            return cells[hit]
-        lengths, digits = np.asarray(pc.utf8_length(texts)), flags(pc.ascii_is_decimal(texts))
+        lengths = np.asarray(pc.utf8_length(texts))
+        # Most columns hold only shorter texts, which spares a pass over a million identifiers for each.
+        if lengths.max() < self._shortest or not (hit := positions_in(texts, self._sought) >= 0).any():
+            return cells[:0]
+        digits = flags(pc.ascii_is_decimal(texts))
         shortest = _SHORTEST_AMONG_NUMBERS if values.type is ValueType.NUMBER else _SHORTEST_NUMBER
         hit &= ~digits | (lengths >= shortest)
         for length in np.unique(lengths[hit & digits]).tolist():
@@ -113,6 +116,10 @@ class Known:
             return pa.concat_arrays([self._whole.filter(full), self._tokens.pairs_reversed(full)])
         long = np.asarray(pc.utf8_length(self._whole)) >= _SHORTEST_CODE
         return self._whole.filter(self._particular & long & ~flags(pc.utf8_is_alpha(self._whole)))
+
+    @cached_property
+    def _shortest(self) -> int:
+        return int(pc.min(pc.utf8_length(self._sought)).as_py() or 0)
 
     @cached_property
     def _words(self) -> tuple[pa.Array, Counts]:

@@ -1,0 +1,146 @@
+"""Leaks are refused by every door, and leave only once they are repaired or accepted."""
+
+from random import Random
+
+import pytest
+
+import workbench
+from tests.support import accepting, read_rows, snapshot, write_file, write_project
+from workbench.errors import InputError
+from workbench.project.loading import load_project
+
+TENS = {"role": "quasi", "hierarchy": {"intervals": [10, 20]}}
+
+
+def staff(folder, columns=(), **privacy):
+    """`pay` is different for everybody, and `band` gives `age` back."""
+    random, rows = Random(0), [["age", "sex", "band", "pay", "team", "weight"]]
+    for number in range(120):
+        age = random.randint(20, 59)
+        pay, weight = 30_000 + 137 * number + random.randint(0, 99), 50 + number * 7 % 113 + 0.25
+        rows.append([age, random.choice("FM"), f"b{age // 3}", pay, random.choice("ABC"), weight])
+    roles = {"age": TENS, "sex": "quasi", "band": "insensitive", "pay": "sensitive", "team": "insensitive"}
+    return write_project(folder, rows, roles | dict(columns), **{"k": 5, **privacy})
+
+
+def with_data_keys(project, text):
+    return write_file(project, project.read_text("utf-8").replace("[data]\n", f"[data]\n{text}\n"))
+
+
+def leaks(project, **overrides):
+    found = workbench.open_project(project).anonymize(**overrides).summary()["leaks"]
+    return {(leak["leak"], leak["column"]) for leak in found if not leak["accepted"]}
+
+
+def test_the_command_names_the_leaks_and_writes_nothing(cli, tmp_path):
+    project = staff(tmp_path)
+    before = snapshot(tmp_path)
+    refused = cli("anonymize", project, "-o", tmp_path / "out.csv", "--report", tmp_path / "r.html", "--json")
+    assert (refused.code, snapshot(tmp_path)) == (1, before)
+    assert "was not written" in refused.json["error"]
+    found = {leak["column"]: (leak["leak"], leak["accepted"]) for leak in refused.json["leaks"]}
+    assert found == {"band": ("proxy", False), "pay": ("unique_values", False)}
+    assert refused.json["leaks"][-1]["rows"] == 120
+
+
+def test_fix_writes_the_repairs_beside_the_comments_and_then_has_nothing_to_do(cli, tmp_path):
+    project = staff(tmp_path)
+    write_file(project, "# Ours.\n" + project.read_text("utf-8"))
+    fixed = cli("fix", project, "--json")
+    assert (fixed.code, fixed.json["leaks"]) == (0, [])
+    assert [repair["column"] for repair in fixed.json["repairs"]] == ["band", "pay"]
+    assert "nearest" in fixed.json["repairs"][1]["repair"]
+    text = project.read_text("utf-8")
+    assert text.startswith("# Ours.") and 'round = "auto"' in text and 'withhold = "proxy"' in text
+    assert "nothing to repair" in cli("fix", project).out
+    assert project.read_text("utf-8") == text
+
+
+@pytest.mark.parametrize("method", ["optimal", "greedy", "subtree", "sibling", "local", "values", "cells"])
+def test_the_repairs_hold_as_the_thresholds_move(method, cli, tmp_path):
+    project = staff(tmp_path)
+    assert cli("fix", project).code == 0
+    opened = workbench.open_project(project)
+    for asked in ({"k": 2}, {"k": 9, "max_suppression_percent": 20}, {"k": 3, "l": 3}, {"k": 4, "t": 0.2}):
+        release = opened.anonymize(method=method, **asked)
+        release.export(tmp_path / "out.csv")
+        frame = release.to_frame()
+        assert frame["pay"].value_counts().min() >= min(3, asked["k"]), asked
+        assert frame.groupby(["age", "sex", "band"]).size().min() >= asked["k"], asked
+        assert frame.groupby(["age", "sex"])["pay"].nunique().min() >= asked.get("l", 2), asked
+
+
+def test_fix_leaves_the_project_alone_where_no_repaired_release_exists(cli, tmp_path):
+    columns = {"id": "identifier", "age": "quasi"}
+    project = write_project(tmp_path, "id,age\n" + "P1,30\nP2,30\n" * 3, columns, k=5)
+    before = snapshot(tmp_path)
+    finished = cli("fix", project)
+    assert (finished.code, snapshot(tmp_path)) == (1, before)
+    assert 'Count people by "id"' in finished.err
+
+
+def test_an_acceptance_covers_its_own_leak_and_column_only(tmp_path):
+    project = accepting(staff(tmp_path), ("unique_values", "pay"), ("unique_values", "band"), ("proxy", None))
+    assert leaks(project) == {("proxy", "band")}
+
+
+def test_an_accepted_leak_leaves_with_a_warning_and_both_reports_print_its_reason(tmp_path):
+    project = staff(tmp_path, {"band": {}})
+    reason = "Published by law, <b>since</b> 1996."
+    entry = f'[[accept]]\nleak = "unique_values"\ncolumn = "pay"\nreason = "{reason}"\n'
+    release = workbench.open_project(write_file(project, project.read_text() + entry)).anonymize()
+    for edition in ("internal", "recipient"):
+        with pytest.warns(UserWarning, match="This leak is accepted"):
+            release.export(tmp_path / "out.csv", report=tmp_path / "report.html", edition=edition)
+        page = (tmp_path / "report.html").read_text("utf-8")
+        assert "Published by law, &lt;b&gt;since&lt;/b&gt; 1996." in page
+    assert len({row[2] for row in read_rows(tmp_path / "out.csv")[1:]}) == 120
+
+
+@pytest.mark.parametrize(
+    ("entry", "cause"),
+    [
+        ('leak = "proxy"\ncolumn = "band"', "only with a reason"),
+        ('leak = "proxy"\ncolumn = "band"\nreason = " "', "only with a reason"),
+        ('column = "band"\nreason = "Fine."', "Say which leak"),
+        ('leak = "proxi"\nreason = "Fine."', 'Did you mean "proxy"'),
+    ],
+)
+def test_an_acceptance_must_name_its_leak_and_give_a_reason(entry, cause, tmp_path):
+    project = staff(tmp_path)
+    with pytest.raises(InputError, match=cause):
+        load_project(write_file(project, f"{project.read_text()}\n[[accept]]\n{entry}\n"))
+
+
+def test_a_named_weight_becomes_its_class_s_mean_and_keeps_its_total(cli, tmp_path):
+    project = with_data_keys(staff(tmp_path, {"weight": "insensitive"}), 'weight = "weight"')
+    assert cli("fix", project).code == 0
+    frame = workbench.open_project(project).anonymize().to_frame()
+    assert frame.groupby(["age", "sex"])["weight"].nunique().max() == 1
+    total = sum(float(row[-1]) for row in read_rows(tmp_path / "data.csv")[1:])
+    assert frame["weight"].astype(float).sum() == pytest.approx(total, abs=0.01)
+
+
+def test_where_nothing_shows_who_a_person_is_the_user_is_asked(cli, tmp_path):
+    rows = [["a", "b", "q"], *([f"A{n // 3}", f"B{n % 9}", f"q{n // 6}"] for n in range(36))]
+    project = write_project(tmp_path, rows, {"a": "identifier", "b": "identifier", "q": "quasi"}, k=5)
+    asked = cli("fix", project)
+    assert (asked.code, "Which column tells people apart?" in asked.err) == (1, True)
+    assert leaks(with_data_keys(project, "person = false")) == set()
+
+
+def test_a_class_with_only_the_usual_value_is_no_leak(tmp_path):
+    rows = [["q", "stroke"], *[["a", "no"]] * 30, *[["b", "no"]] * 3, *[["b", "yes"]] * 2]
+    columns = {"q": "quasi", "stroke": "sensitive"}
+    assert leaks(write_project(tmp_path, rows, columns, k=2)) == set()
+    assert leaks(write_project(tmp_path, [*rows, *[["c", "yes"]] * 2], columns, k=2)) == {
+        ("homogeneous", "stroke")
+    }
+
+
+def test_forbidding_homogeneous_classes_costs_less_than_l_2(tmp_path):
+    rows = [["q", "stroke"], *[["a", "no"]] * 30, *[["b", "no"], ["b", "yes"]] * 2, *[["c", "yes"]] * 2]
+    columns = {"q": "quasi", "stroke": {"role": "sensitive", "forbid_homogeneous": True}}
+    opened = workbench.open_project(write_project(tmp_path, rows, columns, k=2, max_suppression_percent=10))
+    assert sorted(set(opened.anonymize().to_frame()["q"])) == ["a", "b"]
+    assert set(opened.anonymize(l=2).to_frame()["q"]) == {"*"}

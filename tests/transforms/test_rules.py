@@ -1,0 +1,94 @@
+"""Each transform has a rule in the independent check, which stops an export where it was applied wrongly."""
+
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+import numpy as np
+import pytest
+
+from tests.leaks.test_repairs import staff
+from tests.support import accepting, write_file
+from workbench.errors import UnmetError
+from workbench.project.loading import load_project, read_data
+from workbench.release.anonymizer import Anonymizer
+from workbench.release.export import export
+from workbench.release.promise.transforms import _RULES
+from workbench.transforms import class_average, registry, rounding
+from workbench.transforms.blanking import Blanking
+from workbench.transforms.finest_rounding import Choice
+from workbench.transforms.transform import Transform
+from workbench.transforms.withholding import Withholding
+
+REPAIRED = {
+    "band": {"role": "insensitive", "transform": {"withhold": "proxy"}},
+    "pay": {"role": "insensitive", "transform": {"round": "auto"}},
+    "team": {"role": "insensitive", "transform": {"blank": "identifiers"}},
+    "weight": {"role": "insensitive", "aggregate": "mean"},
+}
+
+
+def outcome_of(project):
+    settings = load_project(project)
+    return Anonymizer(read_data(settings, project)).release(settings)
+
+
+def rounds_down(monkeypatch):
+    monkeypatch.setattr(rounding, "bins_of", lambda numbers, step: np.floor(numbers / float(step)))
+
+
+def rounds_too_finely(monkeypatch):
+    monkeypatch.setattr(rounding, "finest_rounding", lambda *_, **__: Choice(Decimal(100), None, None))
+
+
+def withholds_nothing(monkeypatch):
+    monkeypatch.setattr(Withholding, "on_cells", lambda _self, cells, *_: cells)
+
+
+def withholds_single_rows(monkeypatch):
+    monkeypatch.setattr(Withholding, "on_cells", lambda _self, cells, *_: cells.blanked(np.arange(120) > 0))
+
+
+def blanks_nothing(monkeypatch):
+    monkeypatch.setattr(Blanking, "on_source", lambda _self, column, _identifying: column)
+
+
+def averages_wrongly(monkeypatch):
+    monkeypatch.setitem(class_average._FIGURES, class_average.Aggregate.MEAN, class_average._median)
+
+
+@pytest.mark.parametrize(
+    ("sabotage", "column"),
+    [
+        (rounds_down, "pay"),
+        (rounds_too_finely, "pay"),
+        (withholds_nothing, "band"),
+        (withholds_single_rows, "band"),
+        (blanks_nothing, "team"),
+        (averages_wrongly, "weight"),
+    ],
+)
+def test_a_faulty_transform_is_caught_even_if_the_leak_check_is_blind(
+    sabotage, column, tmp_path, monkeypatch
+):
+    project, data = staff(tmp_path, REPAIRED), tmp_path / "data.csv"
+    write_file(data, data.read_text().replace(",A,", ",ada@example.org,", 1))
+    export(outcome_of(project), tmp_path / "sound.csv")
+    sabotage(monkeypatch)
+    with pytest.raises(UnmetError, match=f'independent check.* in "{column}"'):
+        export(replace(outcome_of(project), checked_leaks=()), tmp_path / "out.csv")
+    assert not (tmp_path / "out.csv").exists()
+
+
+def test_every_transform_has_a_rule_and_one_with_none_stops_the_export(tmp_path, monkeypatch):
+    assert set(_RULES) == set(registry.TRANSFORMS)
+
+    @dataclass(frozen=True)
+    class Novel(Transform):
+        keys = ("novel",)
+
+    monkeypatch.setattr(registry, "TRANSFORMS", (*registry.TRANSFORMS, Novel))
+    outcome = outcome_of(accepting(staff(tmp_path), ("proxy", "band"), ("unique_values", "pay")))
+    with pytest.raises(UnmetError, match="cannot measure novel"):
+        export(
+            replace(outcome, settings=outcome.settings.with_transform("team", Novel())), tmp_path / "out.csv"
+        )
