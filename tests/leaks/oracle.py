@@ -160,6 +160,8 @@ def follows(evidence, pairs, x, y):
     sizes = pairs.groupby(x).n.agg(["sum", "max"])
     # The first row of each x only teaches the rule, or a unique x would seem to give everything.
     tests = [((sizes["sum"] - sizes["max"]).sum(), len(evidence) - len(sizes))]
+    if len(sizes) > 0.85 * len(evidence):
+        tests = []  # A few twins and duplicates say nothing of 95 % of the rows.
     if len(sizes) > len(evidence) / 4:
         # Birth dates hardly repeat, so ask whether y goes in steps along them, as a band does.
         along = evidence.sample(frac=1, random_state=0).sort_values(x, kind="stable")

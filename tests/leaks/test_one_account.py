@@ -46,7 +46,11 @@ def test_the_sample_is_exposed_by_no_route(sample, tmp_path, outside):
     ours, theirs = by_name(own), by_name(of_file)
     for name in ("leaks", "all_columns", "homogeneity"):
         assert (ours[name].grade, ours[name].sentence) == (theirs[name].grade, theirs[name].sentence)
-    assert not any(Grade.EXPOSED.word in page for page in pages)
+    internal, recipient = pages
+    assert re.search(
+        r"Linkage to an outside file\s+Linkability\s+Exposed\D+99.9\s%\s+Nothing found", internal
+    )
+    assert Grade.EXPOSED.word not in recipient
 
 
 def test_an_accepted_leak_has_one_count(tmp_path):
@@ -69,4 +73,5 @@ def test_those_whom_a_pseudonym_singles_out_are_counted_by_every_route(tmp_path)
     outcome, own, of_file, pages = routes(project, tmp_path, pseudonyms=["patient"])
     assert own.summary()["people_singled_out"] == of_file.summary()["people_singled_out"] == 36
     said = "For 36 of them nobody else has rows in the same classes"
-    assert all(said in text for text in (*pages, " ".join(notice.text for notice in outcome.notices)))
+    assert all(said in text for text in (pages[0], " ".join(notice.text for notice in outcome.notices)))
+    assert re.search(r"Rows tied by a pseudonym\s+Linkability\s+Exposed\s+People: 36", pages[1])

@@ -7,7 +7,9 @@ import pytest
 import workbench
 from tests.support import accepting, read_rows, snapshot, write_file, write_project
 from workbench.errors import InputError
-from workbench.project.loading import load_project
+from workbench.project.loading import load_project, read_data
+from workbench.release.anonymizer import Anonymizer
+from workbench.tables.detection import Reading
 
 TENS = {"role": "quasi", "hierarchy": {"intervals": [10, 20]}}
 
@@ -144,3 +146,128 @@ def test_forbidding_homogeneous_classes_costs_less_than_l_2(tmp_path):
     opened = workbench.open_project(write_project(tmp_path, rows, columns, k=2, max_suppression_percent=10))
     assert sorted(set(opened.anonymize().to_frame()["q"])) == ["a", "b"]
     assert set(opened.anonymize(l=2).to_frame()["q"]) == {"*"}
+
+
+def with_column(folder, name, cell, keys="insensitive", rows=400, **more):
+    """Random ages and sexes, and a column whose cells `cell(random, row's number, age)` gives."""
+    random = Random(1)
+    ages = [random.randint(20, 79) for _row in range(rows)]
+    data = [[age, random.choice("FM"), cell(random, number, age)] for number, age in enumerate(ages)]
+    columns = {"age": {**TENS, "min_level": 1}, "sex": "quasi", name: keys}
+    return write_project(folder, [list(columns), *data], columns, **{"k": 5, **more})
+
+
+def released(project, name):
+    return set(workbench.open_project(project).anonymize().to_frame()[name])
+
+
+@pytest.mark.parametrize(
+    ("step", "cell", "expected"),
+    [
+        (10_000, lambda r, n, _age: r.randint(26_000, 54_000) if n else 900_000, {"30000", "40000"}),
+        (
+            "year",
+            lambda r, n, _age: f"{r.choice([2022, 2023, 2024]) if n else 1990}-03-0{n % 9 + 1}",
+            {"2023", "2024"},
+        ),
+    ],
+)
+def test_a_repair_never_makes_the_user_s_own_rounding_finer(step, cell, expected, cli, tmp_path):
+    project = with_column(tmp_path, "v", cell, {"role": "insensitive", "transform": {"round": step}})
+    assert leaks(project) == {("unique_values", "v")}
+    assert cli("fix", project).code == cli("anonymize", project, "-o", tmp_path / "out.csv").code == 0
+    assert {text for text in released(project, "v") if text[0] not in "<>"} == expected
+
+
+def test_a_weight_with_blanks_is_repaired(cli, tmp_path):
+    project = with_column(tmp_path, "finalwgt", lambda _r, n, age: "" if n in (3, 90) else 100 + age // 3)
+    assert leaks(project) == {("proxy", "finalwgt")}
+    assert (cli("fix", project).code, leaks(project)) == (0, set())
+
+
+def test_a_band_is_a_proxy_though_some_cells_are_blank(cli, tmp_path):
+    project = with_column(
+        tmp_path, "q3", lambda r, _n, age: "" if r.random() < 0.1 else "abcdefghijkl"[age // 7]
+    )
+    assert leaks(project) == {("proxy", "q3")}
+    assert cli("fix", project).code == cli("anonymize", project, "-o", tmp_path / "out.csv").code == 0
+
+
+def test_individual_salaries_beside_a_pay_scale_are_no_codes(tmp_path):
+    def pay(random, number, _age):
+        return 31_003 + 1_717 * (number % 20) if number % 6 else random.randint(30_000, 90_000)
+
+    assert leaks(with_column(tmp_path, "q7", pay, "sensitive")) == {("unique_values", "q7")}
+
+
+def test_dates_that_are_read_as_text_are_still_too_exact(cli, tmp_path):
+    project = with_column(
+        tmp_path, "q4", lambda r, *_: f"{r.randint(1, 28):02}{r.choice(['Jan', 'May', 'Jun', 'Oct'])}2024"
+    )
+    assert leaks(project) == {("unique_values", "q4")}
+    assert "cannot be rounded" in cli("fix", project).out
+
+
+@pytest.mark.parametrize(
+    ("text", "stopped"),
+    [
+        ("Fracture of neck of femur", False),
+        ("Saint John Fisher", False),
+        ("lives above the old bakery", True),
+    ],
+)
+def test_a_long_label_is_no_prose(text, stopped, tmp_path):
+    project = with_column(tmp_path, "q5", lambda r, n, _age: r.choice(["Asthma", "Gout"]) if n else text)
+    assert leaks(project) == ({("identifier", "q5")} if stopped else set())
+
+
+def test_an_exact_age_gives_back_a_date_of_birth_that_is_tagged_as_an_identifier(tmp_path):
+    rows = [[f"{2020 - n % 60}-0{n % 9 + 1}-1{n % 7}", "FM"[n // 60 % 2], n % 60] for n in range(240)]
+    columns = {"birth_date": "identifier", "sex": "quasi", "q4": "insensitive"}
+    assert ("proxy", "q4") in leaks(write_project(tmp_path, [list(columns), *rows], columns, k=5))
+
+
+def test_to_accept_counting_rows_lets_out_no_second_key_of_the_same_people(tmp_path):
+    rows = [
+        [f"P{n}", f"Z{n * 7919 % 1000}", 20 + n % 37, "FM"[n % 3 == 0]]
+        for n in range(60)
+        for _visit in range(5)
+    ]
+    columns = {"patient_id": "identifier", "q2": "insensitive", "age": "quasi", "sex": "quasi"}
+    project = write_project(tmp_path, [list(columns), *rows], columns, [("person", "patient_id")], k=5)
+    assert leaks(project) == {("identifier", "q2")}
+
+
+def test_an_acceptance_of_one_doubt_does_not_cover_another(tmp_path):
+    project = write_project(tmp_path, "47,F\n" + "47,F\n31,M\n" * 4, {"47": "quasi", "F": "quasi"}, k=2)
+    entry = '[[accept]]\nleak = "input"\ndoubt = "not_imported"\nreason = "Done by hand."\n'
+    project = with_data_keys(
+        write_file(project, project.read_text() + entry), 'not_imported = ["research subset"]'
+    )
+    found = workbench.open_project(project).anonymize().summary()["leaks"]
+    assert [("header" in leak["sentence"], leak["accepted"]) for leak in found] == [
+        (True, False),
+        (False, True),
+    ]
+
+
+def test_a_new_reading_of_a_column_is_checked_afresh(tmp_path):
+    text = {"role": "insensitive", "type": "text"}
+    project = with_column(tmp_path, "x", lambda r, _n, age: round(age + r.random() / 2, 5), text)
+    settings = load_project(project)
+    anonymizer, as_numbers = (
+        Anonymizer(read_data(settings, project)),
+        settings.with_columns(["x"], reading=Reading()),
+    )
+    anonymizer.release(settings)
+    assert "proxy" in {leak.kind for leak in anonymizer.release(as_numbers).leaks}
+
+
+def test_a_repair_that_takes_the_only_sensitive_column_from_l_is_named(cli, tmp_path):
+    project = with_column(tmp_path, "q3", lambda _r, n, _age: f"K{n}x", "sensitive", l=2)
+    finished = cli("fix", project)
+    assert (finished.code, 'Leave "q3" out' in finished.err, "needs a sensitive column" in finished.err) == (
+        1,
+        True,
+        True,
+    )

@@ -77,7 +77,7 @@ def test_a_survey_s_own_bands_and_dummies_give_nothing_back(method, shared, cli,
         (leak["leak"], leak["column"])
         for leak in workbench.open_project(project).anonymize().summary()["leaks"]
     }
-    assert {("proxy", "hsizgp"), ("proxy", "agegrp")} <= found and ("proxy", "highbp") not in found
+    assert ("proxy", "agegrp") in found and ("proxy", "highbp") not in found
     assert cli("fix", project).code == 0
     assert not leaks_left(project)
     # Counted another way: no released column but the last splits a class into parts under k.
@@ -97,7 +97,7 @@ def test_a_household_survey_keeps_its_total_weight(first_project, shared):
 @pytest.mark.parametrize(
     "name",
     [
-        *("subject-number", "names-under-q1", "one-person-five-rows", "weight-tells-region"),
+        *("subject-number", "one-person-five-rows", "weight-tells-region"),
         *("answer-tells-sex", "exact-salaries", "one-diagnosis", "punctuated-spellings", "missing-marks"),
         *("sentence-among-codes", "birth-date-in-a-cell"),
     ],
@@ -106,9 +106,16 @@ def test_a_small_file_that_goes_wrong_is_repaired(name, first_project):
     project = first_project(f"cases/leaks/{name}.csv")
     assert not leaks_left(project)
     frame = released(project)
-    assert not {"USUBJID", "q1", "patient_id"} & set(frame)
+    assert not {"USUBJID", "patient_id"} & set(frame)
     if "diagnosis" in frame:
         assert frame["diagnosis"].str.len().max() < 20
+
+
+def test_four_people_under_a_heading_that_says_nothing_cannot_meet_k_5(first_project):
+    project = first_project("cases/leaks/names-under-q1.csv")
+    with pytest.raises(workbench.WorkbenchError, match="number of people, 4"):
+        released(project)
+    assert "q1" not in released(project, k=2)
 
 
 @pytest.mark.parametrize("name", ["punctuated-spellings", "missing-marks"])

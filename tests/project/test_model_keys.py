@@ -16,7 +16,7 @@ from workbench.hierarchy.listed import HierarchyFile
 from workbench.privacy.distance import Distance
 from workbench.project.loading import load_project
 from workbench.project.saving import save_project
-from workbench.settings.acceptance import Acceptance, LeakKind
+from workbench.settings.acceptance import Acceptance, Doubt, LeakKind
 from workbench.settings.columns import ColumnSettings, LevelLimits, Role
 from workbench.settings.privacy import Privacy
 from workbench.settings.protection import DiversityKind, LikenessKind, Protection
@@ -24,7 +24,7 @@ from workbench.settings.study import Method, Settings
 from workbench.tables.detection import Reading
 from workbench.tables.options import ReadOptions
 from workbench.transforms.blanking import Blanking
-from workbench.transforms.class_average import Aggregate, ClassAverage
+from workbench.transforms.class_average import Aggregate, CarriedAverage, ClassAverage
 from workbench.transforms.rounding import AutoRounding, Rounding
 from workbench.transforms.top_bottom_coding import Tails
 from workbench.transforms.withholding import Withholding
@@ -124,7 +124,15 @@ def random_protection(random):
 def random_transforms(random):
     choices = [
         [ClassAverage(figure) for figure in Aggregate],
-        [AutoRounding(), Rounding("month"), Rounding(Decimal(1000)), Rounding(Decimal("0.25"))],
+        [
+            AutoRounding(),
+            AutoRounding("year"),
+            AutoRounding(Decimal(50)),
+            Rounding("month"),
+            Rounding(Decimal(1000)),
+            Rounding(Decimal("0.25")),
+        ],
+        [CarriedAverage(figure) for figure in Aggregate],
         [Blanking()],
         [Withholding()],
     ]
@@ -223,9 +231,9 @@ def test_the_keys_of_repairs_and_acceptances_keep_their_meaning(tmp_path):
             "remarks": ColumnSettings(Role.IDENTIFIER, dropped_for=LeakKind.IDENTIFIER),
             "age": ColumnSettings(Role.QUASI),
             "age_band": ColumnSettings(Role.INSENSITIVE, transforms=(Withholding(),)),
-            "finalwgt": ColumnSettings(Role.INSENSITIVE, transforms=(ClassAverage(),)),
+            "finalwgt": ColumnSettings(Role.INSENSITIVE, transforms=(CarriedAverage(),)),
             "admitted": ColumnSettings(Role.INSENSITIVE, transforms=(Rounding("month"),)),
-            "bmi": ColumnSettings(Role.SENSITIVE, transforms=(AutoRounding(),)),
+            "bmi": ColumnSettings(Role.SENSITIVE, transforms=(AutoRounding(Decimal("0.5")),)),
             "salary": ColumnSettings(Role.SENSITIVE, transforms=(Rounding(Decimal(1000)),)),
             "diagnosis": ColumnSettings(Role.SENSITIVE, transforms=(Blanking(),), **illness),
         },
@@ -234,6 +242,6 @@ def test_the_keys_of_repairs_and_acceptances_keep_their_meaning(tmp_path):
         not_imported=("research subset",),
         accepted=(
             Acceptance(LeakKind.UNIQUE_VALUES, "salary", "These salaries are published by law."),
-            Acceptance(LeakKind.INPUT, None, "The rows were chosen before the import."),
+            Acceptance(LeakKind.INPUT, None, "The rows were chosen before the import.", Doubt.NOT_IMPORTED),
         ),
     )

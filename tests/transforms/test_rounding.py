@@ -93,3 +93,19 @@ def test_the_finest_rounding_is_shared_and_true(seed, tmp_path):
             assert (Decimal(value) < Decimal(text.split()[1])) == (text[0] == "<")
         else:
             assert abs(Decimal(value) - Decimal(text)) == min(abs(Decimal(value) - each) for each in plain)
+
+
+def test_an_outlier_is_blanked_where_its_tail_would_swallow_most_rows(tmp_path):
+    values = ["0"] * 90 + ["250.5"] * 9
+    assert exported(tmp_path, [*values, "-9000"], "auto") == [*values, ""]
+
+
+@pytest.mark.parametrize("written", ["{} kr", "₹{}", "USD {}", "{} days", "{}"])
+def test_amounts_are_known_whatever_their_unit_and_despite_one_leading_zero(written, tmp_path):
+    values = [written.format(number) for number in ("05", *range(7, 400, 3))]
+    assert min(Counter(exported(tmp_path, values, "auto")).values()) >= 3
+
+
+def test_a_word_before_a_number_makes_it_a_code(tmp_path):
+    values = [f"Ward {n}" for n in (*range(8), *range(4), *range(4))]
+    assert exported(tmp_path, values, "auto") == values

@@ -23,7 +23,7 @@ REPAIRED = {
     "band": {"role": "insensitive", "transform": {"withhold": "proxy"}},
     "pay": {"role": "insensitive", "transform": {"round": "auto"}},
     "team": {"role": "insensitive", "transform": {"blank": "identifiers"}},
-    "weight": {"role": "insensitive", "aggregate": "mean"},
+    "weight": {"role": "insensitive", "transform": {"average": "mean"}},
 }
 
 

@@ -9,7 +9,7 @@ import typer
 from workbench.cli.exits import UNMET
 from workbench.cli.output import AsJson, print_json, print_notices, say
 from workbench.cli.progress import aborting_at_interrupt, search, showing
-from workbench.errors import UnmetError
+from workbench.errors import UnmetError, WorkbenchError
 from workbench.notices import notices_as_json
 from workbench.project.loading import load_project, read_data
 from workbench.project.saving import save_project
@@ -32,7 +32,7 @@ def command(
         searched = partial(search, anonymizer)
         done = repaired(anonymizer, searched(settings), search=searched)
         repairs = [{**leak.summary(), "repair": leak.repair.sentence} for leak in done.leaks if leak.repair]
-    if isinstance(done.result, UnmetError):
+    if isinstance(done.result, WorkbenchError):
         message = _("{project} was not changed, since no release meets the thresholds once it is repaired.")
         needed = " ".join(leak.repair.action for leak in done.leaks if leak.repair)
         raise UnmetError(f"{message.format(project=project)} {needed} {done.result}")

@@ -28,7 +28,7 @@ from workbench.settings.columns import LevelLimits, Role
 from workbench.settings.study import Settings
 from workbench.tables.interpretation import TypedColumn
 from workbench.tables.notation import ValueType
-from workbench.transforms.class_average import ClassAverage
+from workbench.transforms.class_average import CarriedAverage
 from workbench.transforms.transform import CarriedCells
 from workbench.translation import _, number, percent, quoted
 
@@ -132,7 +132,7 @@ def _carried(task: Task, whole: Prepared, outcome: Outcome, name: str, released_
     column, shown = task.features[name], outcome.carried[name]
     of_value, values = _relabelled(column, whole, outcome), column.codes[task.train[released_rows]]
     learnt = of_value[values]
-    if any(isinstance(transform, ClassAverage) for transform in outcome.transforms[name]):
+    if any(isinstance(transform, CarriedAverage) for transform in outcome.transforms[name]):
         # A class's mean says no more than the class's labels do.
         return Feature(np.zeros_like(learnt), np.zeros(len(task.probes), np.intp))
     withheld = shown.blank_values().take(shown.codes[released_rows]) & (values < len(column.present))

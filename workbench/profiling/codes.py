@@ -21,6 +21,7 @@ _MOST_LONE = 0.25
 # Codes lie far apart: at most this share of the whole numbers in their range is used.
 _SPARSE = 0.2
 _FEWEST_KEYS = 20
+_RARE_CODES_REPEATED = 0.05
 _LARGEST_COUNT = 1_000_000
 _ICD_9 = r"^\d{3}(?:\.\d\d?)?$"
 
@@ -62,7 +63,8 @@ def _named_as_codes(name: str, largest: float) -> bool | None:
     if speaks_of(name, "amounts") or Kind.WEIGHT in named.kinds or Kind.DATE in named.kinds:
         return False
     if named.coded or speaks_of(name, "classifications"):
-        return True
+        # The values must tell an "income code" from an "income, no tax".
+        return None if Kind.MONEY in named.kinds else True
     counts = Kind.MEASURE in named.kinds and largest < _LARGEST_COUNT
     return False if counts or Kind.MONEY in named.kinds else None
 
@@ -91,6 +93,10 @@ def _are_scattered(numbers: Floats, counts: Counts, distinct: int) -> bool:
     lengths = _lengths(numbers)
     alike = lengths.min() == lengths.max() >= 3 or lengths.min() >= 7
     mostly_round = 2 * counts[numbers % 10 == 0].sum() > counts.sum()
+    # Rare codes occur twice as well as once. Amounts that are each somebody's own hardly ever do.
+    once, twice = (np.count_nonzero(counts == times) for times in (1, 2))
+    if once >= _FEWEST_KEYS and twice < _RARE_CODES_REPEATED * once:
+        return False
     return bool(numbers.min() > 0 and alike and not mostly_round and distinct < _SPARSE * np.ptp(numbers))
 
 

@@ -7,7 +7,17 @@ from functools import cached_property
 
 import numpy as np
 
-from workbench.arrays import Codes, Counts, Floats, combine, distinct_keys, group_rows, one_member, totals
+from workbench.arrays import (
+    Codes,
+    Counts,
+    Flags,
+    Floats,
+    combine,
+    distinct_keys,
+    group_rows,
+    one_member,
+    totals,
+)
 from workbench.tables.table import Column
 
 # The share of rows in which the one column may fail to give the other.
@@ -19,6 +29,7 @@ _RARE = 0.1
 # With fewer rows than this for each value, a column is read in ranges too.
 _ROWS_A_VALUE = 8
 _MOST_RANGES = 100
+_MOST_BLANK = 0.8
 _FEWEST_TO_RANK = 20
 
 
@@ -71,6 +82,13 @@ class Variable:
         return ranks if len(distinct) >= _FEWEST_TO_RANK else None
 
     @cached_property
+    def filled(self) -> Flags | None:
+        """The rows that have a value, where enough are blank to hide a relation and enough are not."""
+        blank = self.column.blank_values()
+        share = self.column.counts[blank].sum() / len(self.column.codes)
+        return ~blank.take(self.column.codes) if 0 < share <= _MOST_BLANK else None
+
+    @cached_property
     def examples(self) -> tuple[Codes, Codes]:
         """The first and the last row of each value, in the whole table."""
         rows = np.arange(len(self.column.codes))
@@ -113,21 +131,49 @@ def relation(
             (each, int(each.max()) + 1) for each in (units.take(carried.sample), carried.codes, quasi.codes)
         ]
         rows = one_member(*group_rows(parts, len(carried.codes)))
-    theirs, own = quasi.column, carried.column
-    if _gives(quasi, carried, rows, doubt, by_value=True):
-        part_of_value = _commonest(theirs, own)
-        return Relation(
-            theirs, Dependence.FOLLOWS, part_of_value.take(theirs.codes), own.distinct, part_of_value
-        )
+    own = carried.column
     # Two people with the same exact income are mostly of one household, and so of one region too.
     by_value = is_weight or carried.numbers is None or not carried.many_valued
-    if _gives(carried, quasi, rows, doubt, by_value=by_value):
-        told = _commonest(own, theirs)
-        part_of_value = told.take(_commonest(theirs, own))
-        return Relation(theirs, Dependence.TELLS, told.take(own.codes), theirs.distinct, part_of_value)
+    if found := _whole_relation(carried, quasi, rows, doubt, None, by_value=by_value):
+        return found
+    # A band is no less a proxy for having been left blank in some rows.
+    if (filled := carried.filled) is not None:
+        judged = np.arange(len(carried.codes))[rows]
+        judged = judged[filled.take(carried.sample).take(judged)]
+        if found := _whole_relation(carried, quasi, judged, 0, filled, by_value=by_value):
+            return found
     # Among hundreds of amounts, a rare one is the affair of rounding.
     amounts = carried.numbers is not None and own.distinct > _MOST_RANGES // 2 and not is_weight
     return None if carried.many_valued or amounts else _rare_values(carried, quasi, units, doubt)
+
+
+def _whole_relation(
+    carried: Variable,
+    quasi: Variable,
+    rows: Codes | slice,
+    doubt: float,
+    filled: Flags | None,
+    *,
+    by_value: bool,
+) -> Relation | None:
+    """With `filled`, the other rows show nothing, and so make a part of their own."""
+    theirs, own = quasi.column, carried.column
+    if follows := _gives(quasi, carried, rows, doubt, by_value=True):
+        dependence, parts = Dependence.FOLLOWS, own.distinct
+    elif _gives(carried, quasi, rows, doubt, by_value=by_value):
+        dependence, parts = Dependence.TELLS, theirs.distinct
+    else:
+        return None
+    known = [c if filled is None else c.take(np.flatnonzero(filled)) for c in (theirs, own)]
+    part_of_value = _commonest(*known)
+    if follows:
+        part_of_row = part_of_value.take(theirs.codes)
+    else:
+        told = _commonest(*known[::-1])
+        part_of_row, part_of_value = told.take(own.codes), told.take(part_of_value)
+    if filled is not None:
+        part_of_row, parts = np.where(filled, part_of_row, parts), parts + 1
+    return Relation(theirs, dependence, part_of_row, parts, part_of_value)
 
 
 def _gives(one: Variable, other: Variable, rows: Codes | slice, doubt: float, *, by_value: bool) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 
 from workbench.errors import InputError, wrong_kind
 from workbench.project.section import Section
-from workbench.settings.acceptance import Acceptance, LeakKind
+from workbench.settings.acceptance import Acceptance, Doubt, LeakKind
 from workbench.tables.tidying import tidy_name
 from workbench.transforms.registry import TRANSFORMS
 from workbench.transforms.transform import Transform
@@ -51,7 +51,15 @@ def read_acceptances(top: Section, columns: Section) -> tuple[Acceptance, ...]:
 
 
 def write_acceptances(accepted: Sequence[Acceptance]) -> list[dict[str, str]]:
-    entries = ({"leak": each.leak.value, "column": each.column, "reason": each.reason} for each in accepted)
+    entries = (
+        {
+            "leak": each.leak.value,
+            "column": each.column,
+            "doubt": each.doubt and each.doubt.value,
+            "reason": each.reason,
+        }
+        for each in accepted
+    )
     return [{key: value for key, value in entry.items() if value is not None} for entry in entries]
 
 
@@ -62,8 +70,13 @@ def _read(section: Section, *, nested: bool) -> Iterator[Transform]:
 
 
 def _acceptance(section: Section) -> Acceptance:
-    with section.reading(("leak", "column", "reason")):
+    with section.reading(("leak", "column", "doubt", "reason")):
         if (leak := section.choice("leak", LeakKind)) is None:
             raise InputError(_('Say which leak is accepted, such as leak = "unique_values".'))
         column = section.get("column", str)
-        return Acceptance(leak, column and tidy_name(column), section.get("reason", str) or "")
+        return Acceptance(
+            leak,
+            column and tidy_name(column),
+            section.get("reason", str) or "",
+            section.choice("doubt", Doubt),
+        )

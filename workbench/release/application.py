@@ -22,7 +22,8 @@ from workbench.release.outcome import Outcome, text_order
 from workbench.release.population import population_doubts
 from workbench.release.prepared import Prepared
 from workbench.release.requirements import no_hierarchical_distance
-from workbench.risk.leaks.proxy import Splits, relations
+from workbench.risk.leaks.proxy_search import relations
+from workbench.risk.leaks.proxy_splits import Splits
 from workbench.settings.columns import Role
 from workbench.settings.study import Settings
 from workbench.tables.interpretation import TypedColumn
@@ -159,11 +160,9 @@ def next_assumption(prepared: Prepared, outcome: Outcome, assumed: Assumed, fail
             or retries > 1
         ):
             no_usual_value.add(name)
-        if name in roundings:
+        if name in roundings and (rule := settings.column(name).transform(AutoRounding)):
             cells, facts = prepared.cells(settings, name)[0], prepared.facts(settings, name)
-            roundings[name] = AutoRounding().sharing(
-                cells, facts, rows, rows.fewest_sharing * 2**assumed.retries
-            )
+            roundings[name] = rule.sharing(cells, facts, rows, rows.fewest_sharing * 2**assumed.retries)
     if retries > _MOST_RETRIES:
         message = _(
             "No rounding of {names} was found that also meets the thresholds. Choose its step yourself, "

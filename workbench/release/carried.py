@@ -44,7 +44,8 @@ def released_column(
         if not rule.follows_result:
             applied.append(rule)
             continue
-        for step in (rounding, rule) if rounding and isinstance(rule, AutoRounding) else (rule,):
+        # The given rounding is as coarse as the rule's finest step already.
+        for step in (rounding, AutoRounding()) if rounding and isinstance(rule, AutoRounding) else (rule,):
             if transform := step.settled(cells, facts, rows):
                 cells = transform.on_cells(cells, facts, rows)
                 applied.append(transform)
@@ -64,17 +65,17 @@ def first_assumption(
     """Each automatic rounding as it would be if no row were suppressed."""
     people, fewest = prepared.people(settings), min(FEWEST_SHARING, settings.privacy.k)
 
-    def rounding(name: str) -> Rounding | None:
+    def rounding(name: str, rule: AutoRounding) -> Rounding | None:
         cells = prepared.cells(settings, name)[0]
 
         def worked_out() -> Rounding | None:
             everybody = ResultRows(fewest, np.zeros(prepared.table.rows, np.intp), 1, people)
-            return AutoRounding().settled(cells, prepared.facts(settings, name), everybody)
+            return rule.settled(cells, prepared.facts(settings, name), everybody)
 
-        return prepared.memo.reuse(("first rounding", name), (cells, people, fewest), worked_out)
+        return prepared.memo.reuse(("first rounding", name), (cells, people, fewest, rule), worked_out)
 
-    rounded = (name for name in cancel.between(names) if AutoRounding() in settings.transforms(name))
-    return Assumed({name: rounding(name) for name in rounded})
+    rules = ((name, rule) for name in cancel.between(names) for rule in settings.transforms(name))
+    return Assumed({name: rounding(name, rule) for name, rule in rules if isinstance(rule, AutoRounding)})
 
 
 def assumed_column(prepared: Prepared, settings: Settings, name: str, assumed: Assumed) -> TypedColumn:

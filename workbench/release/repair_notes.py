@@ -7,13 +7,14 @@ from workbench.notices import Fix, Notice
 from workbench.release.outcome import Outcome
 from workbench.settings.acceptance import LeakKind
 from workbench.settings.columns import Role
-from workbench.transforms.class_average import ClassAverage
+from workbench.transforms.class_average import CarriedAverage
 from workbench.translation import _, clauses, labelled, quoted
 
 _LEFT_OUT: dict[LeakKind | None, str] = {
     LeakKind.PERSON: _("left out, since it tells people apart"),
     LeakKind.IDENTIFIER: _("left out, since its values identify people"),
     LeakKind.PROXY: _("left out, since it would give a quasi-identifier back"),
+    LeakKind.UNIQUE_VALUES: _("left out, since its dates are too exact and cannot be rounded"),
 }
 
 
@@ -46,8 +47,8 @@ def repairs_made(outcome: Outcome) -> Iterator[RepairMade]:
                 applied = outcome.transforms.get(name, (rule,))
                 effect = clauses(each.describe() for each in applied if each.keys == rule.keys)
                 yield RepairMade(name, LeakKind(rule.repairs), effect, undo)
-            elif isinstance(rule, ClassAverage) and chosen.carried:
-                yield RepairMade(name, None, rule.describe(), undo if chosen.aggregate else None)
+            elif isinstance(rule, CarriedAverage):
+                yield RepairMade(name, None, rule.describe(), undo)
         if chosen.forbid_homogeneous and chosen.role is Role.SENSITIVE:
             effect = _("no class may give away a single value of it")
             yield RepairMade(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from workbench.cancellation import NEVER, Cancellation
-from workbench.errors import UnmetError
+from workbench.errors import WorkbenchError
 from workbench.release.anonymizer import Anonymizer
 from workbench.release.outcome import Outcome
 from workbench.risk.leaks.check import open_leaks, with_leaks_prevented
@@ -21,7 +21,7 @@ class Repaired:
     # The leaks whose repairs were made, in that order.
     leaks: tuple[Leak, ...]
     # What the settings now give: a release, or why there is none.
-    result: Outcome | UnmetError
+    result: Outcome | WorkbenchError
 
 
 def repaired(
@@ -33,15 +33,16 @@ def repaired(
     """Every leak that has a repair, and any that those uncover. `search` stands in for the anonymizer's."""
     settings, mended = outcome.settings, list[Leak]()
     while True:
-        done = {(leak.kind, leak.column) for leak in mended}
-        leaks = [leak for leak in outcome.leaks if (leak.kind, leak.column) not in done]
+        # A repair is made once, so this ends even if two of them should undo each other.
+        done = {leak.repair.action for leak in mended if leak.repair}
+        leaks = [leak for leak in outcome.leaks if leak.repair and leak.repair.action not in done]
         settings, repairable = with_repairs(anonymizer, settings, leaks, cancel)
         if not repairable:
             return Repaired(settings, tuple(mended), outcome)
         mended += repairable
         try:
             outcome = search(settings) if search else anonymizer.release(settings, cancel)
-        except UnmetError as error:
+        except WorkbenchError as error:
             return Repaired(settings, tuple(mended), error)
 
 
@@ -53,8 +54,8 @@ def with_repairs(
     for leak in open_leaks(leaks):
         # A column that an earlier repair has left out needs no other.
         gone = leak.kind is not LeakKind.PERSON and not settings.column(leak.column or "").shows_values
-        if leak.repair and not gone:
-            settings = leak.repair.apply(settings)
+        if leak.repair and not gone and (changed := leak.repair.apply(settings)) != settings:
+            settings = changed
             mended.append(leak)
     if mended:
         # Other thresholds would bring other leaks, and the rules against those cost nothing until then.

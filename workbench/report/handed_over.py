@@ -17,6 +17,7 @@ from workbench.tables.detection import Reading
 from workbench.tables.notation import ValueType
 from workbench.tables.table import Column, Origin, Table
 from workbench.transforms.blanking import Blanking
+from workbench.transforms.transform import Transform
 from workbench.translation import _, clauses
 
 
@@ -53,7 +54,7 @@ def from_release(outcome: Outcome, sha256: str) -> HandedOver:
     # Where cells were blanked, the recipient sees only that they are blank.
     applied = {name: outcome.transforms.get(name, settings.transforms(name)) for name in table.names}
     told = {
-        name: [t.describe() for t in each if not isinstance(t, Blanking)] for name, each in applied.items()
+        name: [_released_as(t) for t in each if not isinstance(t, Blanking)] for name, each in applied.items()
     }
     return HandedOver(
         Subject(table, roles, ours=True, leaks=own.leaks),
@@ -64,6 +65,11 @@ def from_release(outcome: Outcome, sha256: str) -> HandedOver:
         tuple(outcome.pseudonymised),
         outcome.leaks,
     )
+
+
+def _released_as(transform: Transform) -> str:
+    told = transform.describe()
+    return told if transform.truthful else _("{how}, so not the row's own value").format(how=told)
 
 
 def from_audit(subject: Subject, sha256: str) -> HandedOver:

@@ -60,7 +60,13 @@ class PreparedColumns:
 
     def quantities_in(self, column: Column, reading: Reading) -> Quantities | None:
         """For a column of the table, or one that was made of it."""
-        slot = "quantities", column.name, type(column), column in self.table.columns, reading == Reading()
+        slot = (
+            "quantities",
+            column.name,
+            type(column).__name__,
+            column in self.table.columns,
+            reading == Reading(),
+        )
         return self.memo.reuse(slot, (column, reading), lambda: read_quantities(column, reading))
 
     def holds_quantities(self, settings: Settings, name: str) -> bool:
@@ -130,17 +136,20 @@ class PreparedColumns:
         finds = self.memo.reuse(("scan", name), (identifiers, quasi), scanned)
         return self.memo.reuse(("prose", name), (finds, people), with_prose)
 
+    def direct_finds(self, settings: Settings, name: str, cancel: Cancellation = NEVER) -> list[Find]:
+        """Those that identify someone outright."""
+        return [find for find in self.finds(settings, name, cancel) if find.trace.grade is Grade.IDENTIFIED]
+
     def _known(self, name: str) -> Known:
         return self.memo.reuse(("known", name), None, lambda: known_values(self.table.column(name)))
 
     def _on_source(self, settings: Settings, column: Column, transform: Transform) -> Column:
         if type(transform).on_source is Transform.on_source:
             return column
-        finds = self.finds(settings, column.name)
+        finds = self.direct_finds(settings, column.name)
 
         def identifying() -> Codes:
-            direct = [find.codes for find in finds if find.trace.grade is Grade.IDENTIFIED]
-            return np.asarray(np.unique(np.concatenate([np.arange(0), *direct])))
+            return np.asarray(np.unique(np.concatenate([np.arange(0), *(find.codes for find in finds)])))
 
         slot = "source", column.name, transform.keys
         return self.memo.reuse(

@@ -29,12 +29,22 @@ class LeakKind(StrEnum):
         }[self]
 
 
+class Doubt(StrEnum):
+    """The ways in which the input can be in doubt. Each is accepted for a reason of its own."""
+
+    HEADER = auto()
+    HIDDEN_ROWS = auto()
+    NOT_IMPORTED = auto()
+
+
 @dataclass(frozen=True)
 class Acceptance:
     leak: LeakKind
     # None for a leak of the whole table.
     column: str | None
     reason: str
+    # For an `input` leak. None stands for every doubt.
+    doubt: Doubt | None = None
 
     def __post_init__(self) -> None:
         if not self.reason.strip():

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from workbench.notices import Fix
-from workbench.settings.acceptance import Acceptance, LeakKind
+from workbench.settings.acceptance import Acceptance, Doubt, LeakKind
 from workbench.settings.columns import ColumnSettings, LevelLimits, Role
 from workbench.settings.prediction import Prediction
 from workbench.settings.privacy import Privacy
@@ -18,8 +18,7 @@ from workbench.settings.snapshot import Snapshot
 from workbench.settings.statistics import Statistics
 from workbench.tables.options import ReadOptions
 from workbench.tables.table import Table
-from workbench.transforms.class_average import ClassAverage
-from workbench.transforms.registry import in_order
+from workbench.transforms.class_average import Average, CarriedAverage
 from workbench.transforms.rounding import AutoRounding
 from workbench.transforms.transform import Transform
 from workbench.translation import _, joined, number, quoted
@@ -77,7 +76,9 @@ class Settings:
         check_positive("time_limit", self.time_limit)
         # In one order, since a saved project keeps them where the user wrote them.
         object.__setattr__(
-            self, "accepted", tuple(sorted(self.accepted, key=lambda a: (a.leak, a.column or "")))
+            self,
+            "accepted",
+            tuple(sorted(self.accepted, key=lambda a: (a.leak, a.column or "", a.doubt or ""))),
         )
 
     def column(self, name: str) -> ColumnSettings:
@@ -93,11 +94,10 @@ class Settings:
         """Those that apply to the column under its role, in their order."""
         column = self.column(name)
         found = [transform for transform in column.transforms if column.role in transform.roles]
-        rounded_weight = name == self.weight and AutoRounding() in found
-        if column.role is Role.INSENSITIVE and (column.aggregate or rounded_weight):
-            # A class's mean leaves nothing to round, and a sampling weight must keep its totals.
-            found = list(in_order([ClassAverage(), *(t for t in found if t.keys != AutoRounding.keys)]))
-        return [replace(t, tails=column.tails) if isinstance(t, ClassAverage) else t for t in found]
+        # A sampling weight must keep its totals, and a class's mean leaves nothing to round.
+        if name == self.weight or any(isinstance(transform, CarriedAverage) for transform in found):
+            found = [transform for transform in found if not isinstance(transform, AutoRounding)]
+        return [replace(t, tails=column.tails) if isinstance(t, Average) else t for t in found]
 
     def showing_values(self) -> set[str]:
         return {name for name, column in self.columns.items() if column.shows_values}
@@ -134,14 +134,20 @@ class Settings:
     def without_transforms(self, name: str, *kinds: type[Transform]) -> "Settings":
         return self.with_columns([name], transforms=self.column(name).without(*kinds).transforms)
 
-    def reason_for(self, leak: LeakKind, column: str | None) -> str | None:
-        """None unless the leak is accepted."""
-        return next((a.reason for a in self.accepted if (a.leak, a.column) == (leak, column)), None)
+    def acceptance(self, leak: LeakKind, column: str | None, doubt: Doubt | None = None) -> Acceptance | None:
+        """The one that lets this leak out, if there is any."""
+        columns = {column}
+        if leak is LeakKind.PERSON and not self.column(column or "").shows_values:
+            columns.add(None)  # to count rows and not people is a decision about the whole table
+        fitting = (a for a in self.accepted if a.leak is leak and a.column in columns)
+        return next((each for each in fitting if each.doubt in (None, doubt)), None)
 
     def with_acceptance(self, acceptance: Acceptance) -> "Settings":
-        about = acceptance.leak, acceptance.column
-        others = (other for other in self.accepted if (other.leak, other.column) != about)
+        others = (other for other in self.accepted if replace(other, reason=acceptance.reason) != acceptance)
         return replace(self, accepted=(*others, acceptance))
+
+    def without_acceptance(self, acceptance: Acceptance) -> "Settings":
+        return replace(self, accepted=tuple(other for other in self.accepted if other != acceptance))
 
     def renamed(self, names: Mapping[str, str]) -> "Settings":
         """For the same table under other column names. What was recorded of its data no longer fits."""

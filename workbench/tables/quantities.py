@@ -23,7 +23,12 @@ _SAMPLED = 1000
 _MOSTLY = 0.7
 # It begins with no letter, or has a month's name and a year.
 _MAY_BE_A_QUANTITY = r"^\PL|\pL{3}.*\d{4}"
-_UNITS = re.compile(r"([$€£¥]\s?)?(.*?\d)(\s?(?:[$€£¥%]|EUR|USD|GBP|CAD|CHF|kg|cm|km|mg|lbs?))?")
+_CURRENCY = r"(?:[A-Z]{0,2}[$¢£¥\u20a0-\u20c0]|EUR|USD|GBP|CAD|AUD|CHF|JPY|INR|SEK|NOK|DKK|Rs\.?|kr\.?)"
+# Any word after a number is its unit. Before it only a currency is, since "Ward 12" is a code.
+_UNITS = re.compile(rf"({_CURRENCY}\s?)?(.*?\d)(\s?(?:{_CURRENCY}|%|kg|cm|km|mg|lbs?)|\s[^\W\d]{{1,9}}\.?)?")
+_DAY = r"^[0-3]?\d(?:/[0-3]?\d/|-[0-3]\d-|\.[01]\d\.|[- ]?\pL{3,9}\.?[- ]?)(?:19|20)?\d\d(?:$|[ T:])"
+# A slip of the hand writes this many amounts with a leading zero. With more, the column holds codes.
+_MOST_SLIPS, _SHARE_OF_SLIPS = 2, 0.02
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,7 +36,7 @@ class Quantities:
     column: Column
     # Two where the writing is ambiguous. The first is then used.
     notations: tuple[Notation, ...]
-    # For each value of the column: whether it is neither blank, listed as missing, nor a mark such as N/A.
+    # The column's `real_values`.
     present: Flags
     # What stands before and after each number, such as a currency's sign.
     units: tuple[str, str] = ("", "")
@@ -61,10 +66,22 @@ class Quantities:
         return f"{self.units[0]}{number.replace('.', ',') if comma else number}{self.units[1]}"
 
 
+def real_values(column: Column, reading: Reading) -> Flags:
+    """The values that some row has, and that are neither blank, listed as missing, nor a mark such as N/A."""
+    listed = pc.is_in(pc.utf8_lower(column.dictionary), text_array(["", *map(str.lower, reading.missing)]))
+    return ~np.asarray(listed, np.bool_) & ~missing_marks(column, reading) & (column.counts > 0)
+
+
+def looks_like_dates(column: Column, reading: Reading) -> bool:
+    """For a column with no quantities: whether it holds days all the same, as in 03/02/24 or 03Feb2024."""
+    codes = np.flatnonzero(real_values(column, reading))
+    texts = column.dictionary.take(codes.take(spread(len(codes), _SAMPLED)))
+    return bool(pc.match_substring_regex(texts, _DAY).true_count >= _MOSTLY * len(texts) > 0)
+
+
 def read_quantities(column: Column, reading: Reading) -> Quantities | None:
     """None for a column of text, and for one whose leading zeros show that it holds codes."""
-    listed = pc.is_in(pc.utf8_lower(column.dictionary), text_array(["", *map(str.lower, reading.missing)]))
-    present = ~np.asarray(listed, np.bool_) & ~missing_marks(column, reading) & (column.counts > 0)
+    present = real_values(column, reading)
     codes = np.flatnonzero(present)
     codes = codes.take(spread(len(codes), _SAMPLED))
     if reading.type is ValueType.TEXT or not len(codes):
@@ -87,7 +104,10 @@ def read_quantities(column: Column, reading: Reading) -> Quantities | None:
         return None
     readable = texts.filter(fits[best])
     if notations[best].type is ValueType.NUMBER and reading.type is None and has_leading_zero(readable):
-        return None
+        padded = np.asarray(pc.match_substring_regex(readable, r"^0\d"), np.bool_)
+        one_length = len(pc.utf8_length(readable).unique()) == 1
+        if one_length or not 0 < padded.sum() <= min(_MOST_SLIPS, _SHARE_OF_SLIPS * len(readable)):
+            return None
     sample = Column(column.name, np.arange(len(readable)), readable, column.origin)
     fitting = tuple(fitting_notations(sample, reading)) or (notations[best],)
     quantities = Quantities(column, fitting, present, units)

@@ -22,7 +22,7 @@ from workbench.translation import _
 
 # The decimals beyond the data's own. For a quasi-identifier, more would only help to work the values back.
 _FURTHER_DECIMALS = 1
-# An insensitive column is often a sampling weight, whose totals must stay as they were.
+# A sampling weight's totals must stay as they were.
 _FURTHER_DECIMALS_CARRIED = 4
 # The default of 28 digits would round long numbers.
 _EXACT = Context(prec=1_000)
@@ -34,10 +34,9 @@ class Aggregate(StrEnum):
 
 
 @dataclass(frozen=True)
-class ClassAverage(Transform):
+class Average(Transform):
     """A figure that would rest on the values of fewer than k people is blank."""
 
-    keys, nested, roles = ("aggregate",), False, ("quasi", "insensitive")
     truthful, follows_result = False, True
 
     figure: Aggregate = Aggregate.MEAN
@@ -47,30 +46,14 @@ class ClassAverage(Transform):
 
     @classmethod
     def read(cls, entries: Mapping[str, Any]) -> Self:
-        return cls(choose(Aggregate, "aggregate", entries["aggregate"]))
+        return cls(choose(Aggregate, cls.keys[0], entries[cls.keys[0]]))
 
     def entries(self) -> dict[str, Any]:
-        return {"aggregate": self.figure.value}
+        return {self.keys[0]: self.figure.value}
 
     def describe(self) -> str:
         mean = self.figure is Aggregate.MEAN
         return _("shown as each class's mean") if mean else _("shown as each class's median")
-
-    def on_labels(self, labels: Column, hierarchy: Hierarchy, generalised: Flags, rows: ResultRows) -> Column:
-        figures = self._figures(hierarchy.column, generalised, rows, _FURTHER_DECIMALS)
-        texts = [
-            figures.get(number, labels.values[code]) for number, code in enumerate(labels.codes.tolist())
-        ]
-        return Column(labels.name, *recode(np.arange(len(texts)), text_array(texts)), labels.origin)
-
-    def on_cells(self, cells: CarriedCells, facts: ColumnFacts, rows: ResultRows | None) -> CarriedCells:
-        """A row with no value stays blank, so that the column's total does not change."""
-        if rows is None:
-            return cells
-        column = facts.typed()
-        figures = self._figures(column, np.ones(rows.classes, np.bool_), rows, _FURTHER_DECIMALS_CARRIED)
-        averaged = CarriedCells(rows.class_of_row, text_array([*figures.values(), ""]))
-        return averaged.blanked(~rows.kept | (column.codes >= len(column.present)))
 
     def _figures(
         self, column: TypedColumn, classes: Flags, rows: ResultRows, decimals: int
@@ -102,6 +85,36 @@ class ClassAverage(Transform):
                     text = plain((figure / unit).to_integral_value() * unit)
                 figures[number] = text.replace(".", ",") if comma else text
         return figures
+
+
+@dataclass(frozen=True)
+class ClassAverage(Average):
+    """For a quasi-identifier, in place of its labels."""
+
+    keys, nested, roles = ("aggregate",), False, ("quasi",)
+
+    def on_labels(self, labels: Column, hierarchy: Hierarchy, generalised: Flags, rows: ResultRows) -> Column:
+        figures = self._figures(hierarchy.column, generalised, rows, _FURTHER_DECIMALS)
+        texts = [
+            figures.get(number, labels.values[code]) for number, code in enumerate(labels.codes.tolist())
+        ]
+        return Column(labels.name, *recode(np.arange(len(texts)), text_array(texts)), labels.origin)
+
+
+@dataclass(frozen=True)
+class CarriedAverage(Average):
+    """For an insensitive column, such as a sampling weight."""
+
+    keys, roles = ("average",), ("insensitive",)
+
+    def on_cells(self, cells: CarriedCells, facts: ColumnFacts, rows: ResultRows | None) -> CarriedCells:
+        """A row with no value stays blank, so that the column's total does not change."""
+        if rows is None:
+            return cells
+        column = facts.typed()
+        figures = self._figures(column, np.ones(rows.classes, np.bool_), rows, _FURTHER_DECIMALS_CARRIED)
+        averaged = CarriedCells(rows.class_of_row, text_array([*figures.values(), ""]))
+        return averaged.blanked(~rows.kept | (column.codes >= len(column.present)))
 
 
 def _mean(values: list[Decimal], rows: list[int]) -> Decimal:

@@ -49,7 +49,7 @@ def date_of(day: float | Decimal) -> datetime:
 
 
 def finest_rounding(
-    numbers: Floats, codes: Codes, rows: ResultRows, fewest: int, *, of_dates: bool
+    numbers: Floats, codes: Codes, rows: ResultRows, fewest: int, finest: Step | None, *, of_dates: bool
 ) -> Choice | None:
     """`numbers` has an entry for each of the `codes`, NaN where it does not count.
 
@@ -62,7 +62,15 @@ def finest_rounding(
     best, least = Choice(None, None, _edge(-math.inf, values.sorted[0], of_dates)), math.inf
     # One number in two spellings must be rounded to read alike, and a time of day must go.
     exact = not of_dates and len(values.sorted) == np.count_nonzero(~np.isnan(numbers))
-    for step in (*([None] if exact else []), *(DATE_STEPS if of_dates else _multiples(values.sorted))):
+    steps = [*([None] if exact else []), *(DATE_STEPS if of_dates else _multiples(values.sorted))]
+    if isinstance(finest, Decimal):
+        steps = [
+            finest,
+            *(step for step in steps if isinstance(step, Decimal) and step > finest and not step % finest),
+        ]
+    elif finest:
+        steps = steps[steps.index(finest) :]
+    for step in steps:
         bins = values.sorted if step is None else bins_of(values.sorted, step)
         starts = np.flatnonzero(np.diff(bins, prepend=-np.inf))
         if values.loss(starts) >= least:

@@ -1,7 +1,7 @@
 """Rounding numbers to a multiple and dates to a period, by a step that is given or that is worked out."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any, Self
 
@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.arrays import Flags
+from workbench.arrays import Counts, Flags, totals
 from workbench.errors import InputError, wrong_kind
 from workbench.hierarchy.dates import Period
 from workbench.hierarchy.edges import is_sound, number_for_toml, number_from_toml, plain, shown
@@ -22,13 +22,15 @@ from workbench.transforms.transform import CarriedCells, ColumnFacts, ResultRows
 from workbench.translation import _, clauses
 
 AUTO = "auto"
+_MOST_OUTLIERS = 0.05
+_KEYS = "round", "finest"
 
 
 @dataclass(frozen=True)
 class Rounding(Transform):
     """A number becomes the nearest multiple of `step`, with halves going up. A date becomes its period."""
 
-    keys = ("round",)
+    keys = _KEYS
 
     # None leaves the values between the tails as they are.
     step: Step | None
@@ -42,27 +44,18 @@ class Rounding(Transform):
 
     @classmethod
     def read(cls, entries: Mapping[str, Any]) -> Self | None:
-        written = entries["round"]
-        if written in (AUTO, *DATE_STEPS):
-            return None if written == AUTO else cls(written)
-        periods = ", ".join(f'"{step}"' for step in (AUTO, *DATE_STEPS))
-        expected = _("a number above 0, or one of {periods}").format(periods=periods)
-        try:
-            step = number_from_toml("round", written)
-        except InputError:
-            raise wrong_kind("round", written, expected) from None
-        if not is_sound(step) or step <= 0:
-            raise wrong_kind("round", written, expected)
-        return cls(step)
+        if entries.get("round") != AUTO and "finest" in entries:
+            raise InputError(_('finest goes only with round = "auto". Remove it, or write that.'))
+        return None if entries["round"] == AUTO else cls(_read_step("round", entries["round"]))
 
     def entries(self) -> dict[str, Any]:
-        return {"round": self.step if isinstance(self.step, str) else number_for_toml(self.step)}
+        return {"round": _written_step(self.step)}
 
     def describe(self) -> str:
         return clauses(self._descriptions())
 
     def on_cells(self, cells: CarriedCells, facts: ColumnFacts, rows: ResultRows | None) -> CarriedCells:
-        quantities = self._quantities(facts)
+        quantities = self.quantities(facts)
         numbers = np.where(_as_read(cells, facts), quantities.numbers, np.nan)
         for sign, edge in (("<", self.bottom), (">=", self.top)):
             if edge is not None:
@@ -84,7 +77,7 @@ class Rounding(Transform):
             cells = cells.relabelled(values, text_array(labels), bin_of_value)
         return cells.without(np.flatnonzero(_among(cells.texts, self.blanked)))
 
-    def _quantities(self, facts: ColumnFacts) -> Quantities:
+    def quantities(self, facts: ColumnFacts) -> Quantities:
         """A step that the user gave must suit every value, or some would be released exactly."""
         quantities, kind = (
             facts.quantities(),
@@ -116,23 +109,32 @@ class Rounding(Transform):
             if edge is not None:
                 yield text.format(edge=date_of(edge).date().isoformat() if self.of_dates else shown(edge))
         if self.blanked:
-            yield _("blank where too few people share a value that cannot be rounded")
+            yield _("blank where too few people share an odd value")
 
 
 @dataclass(frozen=True)
 class AutoRounding(Transform):
     """The finest rounding and tails with which enough people share each released value."""
 
-    keys, follows_result, repairs = ("round",), True, "unique_values"
+    keys, follows_result, repairs = _KEYS, True, "unique_values"
+
+    # A step that the user chose. It always applies, and only a coarser one may take its place.
+    finest: Step | None = None
 
     @classmethod
     def read(cls, entries: Mapping[str, Any]) -> Self | None:
-        return cls() if entries["round"] == AUTO else None
+        if entries.get("round") != AUTO:
+            return None
+        return cls(_read_step("finest", entries["finest"]) if "finest" in entries else None)
 
     def entries(self) -> dict[str, Any]:
-        return {"round": AUTO}
+        return {"round": AUTO} | ({"finest": _written_step(self.finest)} if self.finest else {})
 
     def describe(self) -> str:
+        if self.finest:
+            return _("{rounded}, or more coarsely where that is needed").format(
+                rounded=Rounding(self.finest).describe()
+            )
         return _("rounded as little as will do")
 
     def settled(self, cells: CarriedCells, facts: ColumnFacts, rows: ResultRows) -> Rounding | None:
@@ -143,23 +145,64 @@ class AutoRounding(Transform):
     ) -> Rounding | None:
         """The rounding with which `fewest` people share each value. None where they do already."""
         if not facts.holds_quantities() or (quantities := facts.quantities()) is None:
-            return None
+            return Rounding(self.finest) if self.finest else None
+        of_dates = quantities.type is ValueType.DATE
+        if self.finest and isinstance(self.finest, str) != of_dates:
+            return Rounding(self.finest)  # which says that the step does not suit the column
         heads = rows.headcounts(cells.codes, len(cells.texts))[:-1]
         shown_values = np.bincount(cells.codes[rows.kept], minlength=len(cells.texts))[:-1] > 0
         rare = shown_values & quantities.present & (heads < fewest)
         if not rare.any():
-            return None
+            return Rounding(self.finest, worked_out=True) if self.finest else None
         numbers = np.where(_as_read(cells, facts) & shown_values, quantities.numbers, np.nan)
         blanked = _rare_labels(cells, facts, rows, rare & np.isnan(numbers), fewest)
         if not (rare & ~np.isnan(numbers)).any():
-            return Rounding(None, blanked=blanked, worked_out=True) if blanked else None
-        of_dates = quantities.type is ValueType.DATE
-        found = finest_rounding(np.append(numbers, np.nan), cells.codes, rows, fewest, of_dates=of_dates)
+            return Rounding(self.finest, blanked=blanked, worked_out=True) if blanked or self.finest else None
+        found = finest_rounding(
+            np.append(numbers, np.nan), cells.codes, rows, fewest, self.finest, of_dates=of_dates
+        )
         if found is None:
             # Fewer people than `fewest` have a value at all.
             texts = facts.source.dictionary.filter(~np.isnan(numbers)).to_pylist()
             return Rounding(None, blanked=blanked.union(texts), worked_out=True)
-        return Rounding(*found, blanked, of_dates, worked_out=True)
+        rounding = Rounding(*found, blanked, of_dates, worked_out=True)
+        counts = totals(cells.codes[rows.kept], len(cells.texts))[:-1] * ~np.isnan(numbers)
+        low, high = (
+            float(-np.inf if found.bottom is None else found.bottom),
+            float(np.inf if found.top is None else found.top),
+        )
+        if 2 * counts[(numbers < low) | (numbers >= high)].sum() <= counts.sum():
+            return rounding
+        return self._blanking_outliers(cells, facts, rows, counts, fewest) or rounding
+
+    def _blanking_outliers(
+        self, cells: CarriedCells, facts: ColumnFacts, rows: ResultRows, counts: Counts, fewest: int
+    ) -> Rounding | None:
+        """For a few odd rows, whose tail would otherwise take in the value that most rows have."""
+        rounding = Rounding(self.finest, worked_out=True)
+        rounded = rounding.on_cells(cells, facts, None)
+        quantities = rounding.quantities(facts)
+        rare = _rare_labels(rounded, facts, rows, quantities.present, fewest)
+        few = counts[_among(rounded.texts[:-1], rare)].sum() <= _MOST_OUTLIERS * counts.sum()
+        return replace(rounding, blanked=rare) if few else None
+
+
+def _read_step(key: str, written: Any) -> Step:
+    if written in DATE_STEPS:
+        return str(written)
+    periods = ", ".join(f'"{step}"' for step in (*[AUTO] * (key == "round"), *DATE_STEPS))
+    expected = _("a number above 0, or one of {periods}").format(periods=periods)
+    try:
+        step = number_from_toml(key, written)
+    except InputError:
+        raise wrong_kind(key, written, expected) from None
+    if not is_sound(step) or step <= 0:
+        raise wrong_kind(key, written, expected)
+    return step
+
+
+def _written_step(step: Step | None) -> Any:
+    return step if isinstance(step, str) else number_for_toml(step)
 
 
 def period_name(step: str) -> str:

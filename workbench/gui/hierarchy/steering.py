@@ -21,7 +21,7 @@ from workbench.hierarchy.edges import read_typed, shown
 from workbench.notices import Notice, Severity
 from workbench.settings.columns import Role
 from workbench.tables.notation import ValueType
-from workbench.transforms.class_average import Aggregate, ClassAverage
+from workbench.transforms.class_average import Aggregate, Average, CarriedAverage, ClassAverage
 from workbench.transforms.finest_rounding import DATE_STEPS, Step
 from workbench.transforms.rounding import AutoRounding, Rounding
 from workbench.transforms.top_bottom_coding import Tails
@@ -48,6 +48,7 @@ class SteeringFold(QWidget):
         self.weight.edited.connect(lambda weight: self._change(f"weight of {self._name}", weight=weight))
         self.fix_all = QToolButton()
         self.fix_all.setDefaultAction(limits.fix_all)
+        self._average: type[Average] = ClassAverage
         self.aggregate = Choice(_("Release as"), glossary.AGGREGATE, glossary.AGGREGATES)
         self.aggregate.chosen.connect(self._set_aggregate)
         self.rounding = Choice(_("Rounding"), glossary.ROUNDING).shrinkable()
@@ -83,7 +84,9 @@ class SteeringFold(QWidget):
         quasi, numbers = column.role is Role.QUASI, kind is ValueType.NUMBER
         self._levels.setVisible(quasi)
         self._weight.setVisible(quasi)
-        self._aggregate.setVisible(column.role in ClassAverage.roles and (numbers or bool(column.aggregate)))
+        self._average = ClassAverage if quasi else CarriedAverage
+        average = column.transform(self._average)
+        self._aggregate.setVisible(column.role in self._average.roles and (numbers or average is not None))
         rounding = column.transform(Rounding) or column.transform(AutoRounding)
         self._rounding.setVisible(column.carried and (kind is not ValueType.TEXT or rounding is not None))
         self.rounding.set_options([(each, _rounding_name(each), "") for each in _roundings(kind, rounding)])
@@ -99,7 +102,7 @@ class SteeringFold(QWidget):
                 choice.set_options([(position, text, text) for position, text in enumerate(names)])
                 choice.set_value(level)
         self.weight.set_value(column.weight)
-        self.aggregate.set_value(column.aggregate)
+        self.aggregate.set_value(average and average.figure)
         if self._shown != (name, column.tails):
             self.problem.hide()
             self._show_tails()
@@ -133,9 +136,9 @@ class SteeringFold(QWidget):
         )
 
     def _set_aggregate(self, figure: Aggregate | None) -> None:
-        settings = self._document.settings.without_transforms(self._name, ClassAverage)
+        settings = self._document.settings.without_transforms(self._name, self._average)
         self._document.change(
-            settings.with_transform(self._name, ClassAverage(figure)) if figure else settings
+            settings.with_transform(self._name, self._average(figure)) if figure else settings
         )
 
     def _set_rounding(self, rounding: Transform | None) -> None:

@@ -6,7 +6,7 @@ from workbench.hierarchy.edges import band
 from workbench.hierarchy.levels import Flat, Hierarchy
 from workbench.release.generalisation import Generalisation
 from workbench.settings.columns import ColumnSettings, LevelLimits, Role
-from workbench.transforms.class_average import Aggregate, ClassAverage
+from workbench.transforms.class_average import Aggregate
 from workbench.translation import _, number
 
 
@@ -44,7 +44,7 @@ def _steering(column: ColumnSettings) -> Iterator[str]:
         yield _limits(column.limits)
     if column.role is Role.QUASI and column.weight != 1:
         yield _("weight {weight}").format(weight=number(column.weight, 9))
-    if column.role in ClassAverage.roles and column.aggregate:
+    if column.role is Role.QUASI and column.aggregate:
         yield _("as the class's mean") if column.aggregate is Aggregate.MEAN else _("as the class's median")
     if column.shows_values and column.tails.bottom is not None:
         yield _("bottom coded {label}").format(label=band(None, column.tails.bottom))

@@ -130,11 +130,8 @@ class Mender(QObject):
         document, settings = self._document, self._document.settings
         if how == _ACCEPT:
             AcceptDialog(self._parent.window(), document, leak).open()
-        elif how == _WITHDRAW:
-            others = (
-                a for a in settings.accepted if a.leak is not leak.kind or a.column not in (leak.column, None)
-            )
-            document.change(replace(settings, accepted=tuple(others)))
+        elif how == _WITHDRAW and leak.acceptance:
+            document.change(settings.without_acceptance(leak.acceptance))
         elif leak.repair:
             document.change(leak.repair.apply(settings))
 
@@ -158,5 +155,6 @@ class AcceptDialog(FormDialog):
         self.confirm.setEnabled(bool(self.reason.toPlainText().strip()))
 
     def _apply(self) -> None:
-        acceptance = Acceptance(self._leak.kind, self._leak.column, self.reason.toPlainText().strip())
+        leak = self._leak
+        acceptance = Acceptance(leak.kind, leak.column, self.reason.toPlainText().strip(), leak.doubt)
         self._document.change(self._document.settings.with_acceptance(acceptance))

@@ -21,10 +21,9 @@ def setting_caveats(outcome: Outcome) -> Iterator[Notice]:
         yield from _kinds_without_threshold(outcome, name)
     for name in outcome.carried:
         chosen = outcome.settings.column(name)
-        if (chosen.aggregate and chosen.role is Role.SENSITIVE) or chosen.limits.lowest:
+        if chosen.aggregate or chosen.limits.lowest:
             message = _(
-                "{name} is not generalised: a lowest level applies only to a quasi-identifier, "
-                "and a mean or a median to no sensitive column."
+                "{name} is not generalised: min_level and aggregate apply only to a quasi-identifier."
             )
             tag = Fix(_("Make it a quasi-identifier"), "role", Role.QUASI, name)
             yield Notice(message.format(name=quoted(name)), Severity.WARNING, (tag,))

@@ -155,8 +155,6 @@ class WithholdingRule(TransformRule):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class AverageRule(TransformRule):
-    """For a carried column. A quasi-identifier's means are checked with its labels."""
-
     average: str
 
     def expected(self, meant: Cells, column: Written) -> Cells:

@@ -11,15 +11,13 @@ from workbench.release.independent import transform_rules as rules
 from workbench.release.independent.terms import Source, TransformRule
 from workbench.release.outcome import Outcome
 from workbench.release.promise.thresholds import unmeasurable
-from workbench.risk.finding import Grade
 from workbench.risk.prepared_columns import PreparedColumns
-from workbench.settings.columns import Role
 from workbench.tables.identities import identities
 from workbench.tables.notation import DecimalMark, ValueType
 from workbench.tables.table import text_array
 from workbench.tables.writing.format import Format
 from workbench.transforms.blanking import Blanking
-from workbench.transforms.class_average import ClassAverage
+from workbench.transforms.class_average import Average, CarriedAverage, ClassAverage
 from workbench.transforms.pseudonyms import Pseudonyms
 from workbench.transforms.rounding import AutoRounding, Rounding
 from workbench.transforms.top_bottom_coding import Tails
@@ -61,14 +59,13 @@ def _pseudonyms(_transform: Pseudonyms | None, column: ColumnToCheck) -> Iterato
 
 
 def _blanking(_transform: Blanking, column: ColumnToCheck) -> Iterator[TransformRule]:
-    finds = column.prepared.finds(column.outcome.settings, column.name)
-    texts = (find.texts for find in finds if find.trace.grade is Grade.IDENTIFIED)
+    texts = (find.texts for find in column.prepared.direct_finds(column.outcome.settings, column.name))
     yield rules.BlankingRule(column.form.stored(pa.concat_arrays([text_array([]), *texts])))
 
 
 def _tails(transform: Tails, column: ColumnToCheck) -> Iterator[TransformRule]:
     assert column.source
-    averaged = any(isinstance(each, ClassAverage) for each in column.outcome.settings.transforms(column.name))
+    averaged = any(isinstance(each, Average) for each in column.outcome.settings.transforms(column.name))
     yield rules.TailsRule(column.source.numbers, transform.bottom, transform.top, averaged)
 
 
@@ -89,14 +86,14 @@ def _rounding(transform: Rounding, column: ColumnToCheck) -> Iterator[TransformR
     )
 
 
-def _auto_rounding(_transform: AutoRounding, column: ColumnToCheck) -> Iterator[TransformRule]:
+def _auto_rounding(transform: AutoRounding, column: ColumnToCheck) -> Iterator[TransformRule]:
     settings, name = column.outcome.settings, column.name
+    claimed = [each for each in column.outcome.transforms[name] if isinstance(each, Rounding)]
+    for rounding in claimed or ([Rounding(transform.finest)] if transform.finest else []):
+        yield from _rounding(rounding, column)
     quantities = column.prepared.quantities(settings, name)
     if quantities is None or not column.prepared.holds_quantities(settings, name):
         return
-    for claimed in column.outcome.transforms[name]:
-        if isinstance(claimed, Rounding):
-            yield from _rounding(claimed, column)
     missing = pa.concat_arrays([quantities.column.dictionary.filter(~quantities.present), text_array([""])])
     yield rules.SharedValuesRule(column.form.stored(missing))
 
@@ -106,9 +103,8 @@ def _withholding(_transform: Withholding, column: ColumnToCheck) -> Iterator[Tra
     yield rules.WithholdingRule([(found.exact_part_of_row(), found.part_of_row) for found in related])
 
 
-def _average(transform: ClassAverage, column: ColumnToCheck) -> Iterator[TransformRule]:
-    if column.outcome.settings.column(column.name).role is not Role.QUASI:
-        yield rules.AverageRule(transform.figure.value)
+def _average(transform: CarriedAverage, _column: ColumnToCheck) -> Iterator[TransformRule]:
+    yield rules.AverageRule(transform.figure.value)
 
 
 _RULES: dict[type[Transform], Callable[[Any, ColumnToCheck], Iterator[TransformRule]]] = {
@@ -118,5 +114,7 @@ _RULES: dict[type[Transform], Callable[[Any, ColumnToCheck], Iterator[TransformR
     Rounding: _rounding,
     AutoRounding: _auto_rounding,
     Withholding: _withholding,
-    ClassAverage: _average,
+    # A quasi-identifier's means are checked with its labels.
+    ClassAverage: lambda _transform, _column: iter(()),
+    CarriedAverage: _average,
 }

@@ -7,7 +7,6 @@ from workbench.cancellation import NEVER, Cancellation
 from workbench.risk.leaks import doubtful_input, homogeneous, identifier, person, proxy, unique_values
 from workbench.risk.leaks.leak import Leak, LeakCheck, ReleasedRows, Repair
 from workbench.risk.prepared_columns import PreparedColumns
-from workbench.settings.acceptance import LeakKind
 from workbench.settings.study import Settings
 
 # In the order in which they are repaired: the later ones count people, and look at the columns that are left.
@@ -25,7 +24,8 @@ _MOST_ROUNDS = 4
 
 def find_leaks(released: ReleasedRows, cancel: Cancellation = NEVER) -> tuple[Leak, ...]:
     found = (leak for check in CHECKS for leak in cancel.between(check.find(released, cancel)))
-    return tuple(replace(leak, reason=_reason(released.settings, leak)) for leak in found)
+    acceptance = released.settings.acceptance
+    return tuple(replace(leak, acceptance=acceptance(leak.kind, leak.column, leak.doubt)) for leak in found)
 
 
 def open_leaks(leaks: Iterable[Leak]) -> list[Leak]:
@@ -48,11 +48,3 @@ def with_leaks_prevented(
             if settings == before:
                 break
     return settings, made
-
-
-def _reason(settings: Settings, leak: Leak) -> str | None:
-    # To count rows and not people is a decision about the whole table, so it need name no column.
-    whole_table = leak.kind is LeakKind.PERSON and not settings.column(leak.column or "").shows_values
-    return settings.reason_for(leak.kind, leak.column) or (
-        settings.reason_for(leak.kind, None) if whole_table else None
-    )

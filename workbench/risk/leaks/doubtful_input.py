@@ -14,7 +14,7 @@ from workbench.profiling.names import read_name
 from workbench.profiling.shapes import UNMISTAKABLE
 from workbench.risk.leaks.leak import Leak, LeakCheck, ReleasedRows
 from workbench.risk.prepared_columns import PreparedColumns
-from workbench.settings.acceptance import LeakKind
+from workbench.settings.acceptance import Doubt, LeakKind
 from workbench.settings.study import Settings
 from workbench.tables.detection import Reading, is_missing_marker
 from workbench.tables.notation import NOTATIONS
@@ -45,8 +45,8 @@ def input_doubts(prepared: PreparedColumns, settings: Settings, kept: Flags | No
         # The answer reads the file again, which a table that came from no file of text or cells cannot be.
         answer = Fix(_("It is a record"), "read_options", replace(options, header_line=0))
         advice = _("If so, make the project again with --header-line 0.")
-        answering = ((answer,), advice) if table.origin.options.header_line else ((), "")
-        yield Leak(LeakKind.INPUT, None, np.arange(0), message.format(file=file), None, *answering)
+        leak = Leak(LeakKind.INPUT, None, np.arange(0), message.format(file=file), doubt=Doubt.HEADER)
+        yield replace(leak, answers=(answer,), advice=advice) if table.origin.options.header_line else leak
     if len(hidden := table.hidden_rows[kept.take(table.hidden_rows)]):
         message = ngettext(
             "{file}, {place} is hidden or filtered out, but would be released. "
@@ -58,14 +58,14 @@ def input_doubts(prepared: PreparedColumns, settings: Settings, kept: Flags | No
         text = message.format(file=file, count=number(len(hidden)), place=table.origin.place(int(hidden[0])))
         skip = Fix(_("Leave hidden rows out"), "read_options", replace(options, skip_hidden_rows=True))
         advice = _("If not, write skip_hidden_rows = true under [data] in the project.")
-        yield Leak(LeakKind.INPUT, None, hidden, text, None, (skip,), advice)
+        yield Leak(LeakKind.INPUT, None, hidden, text, None, (skip,), advice, Doubt.HIDDEN_ROWS)
     if settings.not_imported:
         message = _(
             "The ARX project had more than could be imported: {lost}. Without that, this release may hold "
             "rows or detail that the project kept back. Have you seen to it yourself?"
         )
         text = message.format(lost=listing(map(quoted, settings.not_imported)))
-        yield Leak(LeakKind.INPUT, None, np.flatnonzero(kept), text)
+        yield Leak(LeakKind.INPUT, None, np.flatnonzero(kept), text, doubt=Doubt.NOT_IMPORTED)
 
 
 def _header_may_be_a_record(prepared: PreparedColumns) -> bool:
@@ -76,7 +76,10 @@ def _header_may_be_a_record(prepared: PreparedColumns) -> bool:
         return False
     votes = [vote for column in columns if (vote := _could_be_a_value(prepared, column)) is not None]
     recurring = [rows for column in columns if (rows := _rows_like_the_heading(column)).any()]
-    if len(recurring) == len(columns) > 1 and all(np.array_equal(recurring[0], rows) for rows in recurring):
+    whole_line = len(recurring) == len(columns) > 1 and all(
+        np.array_equal(recurring[0], r) for r in recurring
+    )
+    if whole_line and not any(votes):
         return False  # two files that were joined, each with its line of names
     if votes:
         return 2 * (sum(votes) + len(recurring) * any(votes)) > len(votes)

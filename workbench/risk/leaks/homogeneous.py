@@ -41,7 +41,7 @@ def find(released: ReleasedRows, cancel: Cancellation) -> Iterator[Leak]:
 
 def prevent(prepared: PreparedColumns, settings: Settings, _cancel: Cancellation) -> Iterator[Repair]:
     for name in settings.having(Role.SENSITIVE, prepared.table.names):
-        if settings.reason_for(LeakKind.HOMOGENEOUS, name) is None:
+        if settings.acceptance(LeakKind.HOMOGENEOUS, name) is None:
             yield _forbidding(name)
 
 

@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 from workbench.arrays import Flags
 from workbench.cancellation import Cancellation
 from workbench.privacy.people import headcounts
-from workbench.risk.finding import Grade
 from workbench.risk.leaks.leak import Leak, LeakCheck, ReleasedRows, Repair, leaving_out
+from workbench.risk.leaks.person import likeliest_person
 from workbench.risk.prepared_columns import PreparedColumns
 from workbench.risk.scan.finds import Find, Trace
 from workbench.settings.acceptance import LeakKind
@@ -29,7 +29,7 @@ def find(released: ReleasedRows, cancel: Cancellation) -> Iterator[Leak]:
     prepared, settings = released.prepared, released.settings
     for name in cancel.between(prepared.table.names):
         if name in released.carried or (name in released.labels and name not in released.hidden):
-            finds = _direct(prepared, settings, name, cancel)
+            finds = prepared.direct_finds(settings, name, cancel)
             shown = {find: rows for find in finds if (rows := _shown(released, find)).any()}
             own = None
             if name in released.carried:
@@ -45,9 +45,9 @@ def find(released: ReleasedRows, cancel: Cancellation) -> Iterator[Leak]:
 def prevent(prepared: PreparedColumns, settings: Settings, cancel: Cancellation) -> Iterator[Repair]:
     for name in cancel.between(prepared.table.names):
         chosen = settings.column(name)
-        if not chosen.shows_values or settings.reason_for(LeakKind.IDENTIFIER, name):
+        if not chosen.shows_values or settings.acceptance(LeakKind.IDENTIFIER, name):
             continue
-        finds = _direct(prepared, settings, name, cancel)
+        finds = prepared.direct_finds(settings, name, cancel)
         # A quasi-identifier's value is released exactly only where several people have it.
         shared = (f.trace is not Trace.PROSE and f.column.counts[f.codes].max() > 1 for f in finds)
         at_risk = bool(finds) and (chosen.carried or any(shared))
@@ -55,10 +55,6 @@ def prevent(prepared: PreparedColumns, settings: Settings, cancel: Cancellation)
             yield _leaving_out_key(prepared.table.column(name))
         elif at_risk:
             yield _repair(finds)
-
-
-def _direct(prepared: PreparedColumns, settings: Settings, name: str, cancel: Cancellation) -> list[Find]:
-    return [find for find in prepared.finds(settings, name, cancel) if find.trace.grade is Grade.IDENTIFIED]
 
 
 def _shown(released: ReleasedRows, find: Find) -> Flags:
@@ -77,7 +73,13 @@ def _own_values(
         return None
     real = ~column.blank_values() & ~missing_marks(column, settings.column(column.name).reading)
     rows = headcounts(column.codes, column.distinct, None, among) * real
-    people = prepared.people(settings)
+    # Even where the user has accepted that k counts rows, a second key of the same people is a key.
+    person = settings.person or likeliest_person(prepared, settings)
+    people = (
+        prepared.people_by(settings, person)
+        if person and person != column.name
+        else prepared.people(settings)
+    )
     own = (rows > 0) & ((headcounts(column.codes, column.distinct, people, among) if people else rows) <= 1)
     if own.sum() < _FEWEST_OWN_VALUES or 2 * rows[own].sum() <= rows.sum():
         return None

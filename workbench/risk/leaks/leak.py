@@ -11,7 +11,7 @@ from workbench.hierarchy.levels import Flat
 from workbench.notices import Fix, Notice, Severity
 from workbench.privacy.classes import Distribution
 from workbench.risk.prepared_columns import PreparedColumns
-from workbench.settings.acceptance import LeakKind
+from workbench.settings.acceptance import Acceptance, Doubt, LeakKind
 from workbench.settings.columns import Role
 from workbench.settings.study import Settings
 from workbench.tables.interpretation import TypedColumn
@@ -53,8 +53,13 @@ class Leak:
     answers: tuple[Fix, ...] = ()
     # How to answer without the window.
     advice: str = ""
-    # The user's reason for letting it out, if it is accepted.
-    reason: str | None = None
+    doubt: Doubt | None = None
+    acceptance: Acceptance | None = None
+
+    @property
+    def reason(self) -> str | None:
+        """The user's reason for letting it out, if it is accepted."""
+        return self.acceptance.reason if self.acceptance else None
 
     @property
     def accepted(self) -> bool:

@@ -30,9 +30,10 @@ def person_columns(
     """Where the project names a `person`, only a column that joins several of those into one is found."""
     table, people = prepared.table, prepared.people(settings)
     roles = {name: settings.column(name).role for name in table.names}
+    readings = {name: settings.column(name).reading for name in table.names}
 
     def quantities(name: str) -> Quantities | None:
-        return prepared.quantities_in(table.column(name), settings.column(name).reading)
+        return prepared.quantities_in(table.column(name), readings[name])
 
     def search() -> PersonColumns:
         if people is None:
@@ -44,7 +45,7 @@ def person_columns(
             return PersonColumns()
         return PersonColumns(find_person_columns(table, roles, quantities, cancel, rows).certain)
 
-    return prepared.memo.reuse("person columns", (roles, people), search)
+    return prepared.memo.reuse("person columns", (roles, readings, people), search)
 
 
 def find(released: ReleasedRows, cancel: Cancellation) -> Iterator[Leak]:
@@ -60,8 +61,13 @@ def find(released: ReleasedRows, cancel: Cancellation) -> Iterator[Leak]:
 
 def prevent(prepared: PreparedColumns, settings: Settings, cancel: Cancellation) -> Iterator[Repair]:
     name = _unstated(prepared, settings, cancel).likeliest
-    if name and settings.reason_for(LeakKind.PERSON, name) is None:
+    if name and settings.acceptance(LeakKind.PERSON, name) is None:
         yield _counting_by(prepared, settings, name)
+
+
+def likeliest_person(prepared: PreparedColumns, settings: Settings) -> str | None:
+    """The column that tells people apart, where the project names none."""
+    return _unstated(prepared, settings, NEVER).likeliest
 
 
 def _unstated(prepared: PreparedColumns, settings: Settings, cancel: Cancellation) -> PersonColumns:

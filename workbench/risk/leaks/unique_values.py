@@ -1,23 +1,22 @@
 """The `unique_values` leak: an amount or a date so exact that whoever knows it finds the row."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
-import pyarrow.compute as pc
 
-from workbench.arrays import Flags
 from workbench.cancellation import Cancellation
 from workbench.errors import InputError
-from workbench.risk.leaks.leak import Leak, LeakCheck, ReleasedRows, Repair
+from workbench.risk.leaks.leak import Leak, LeakCheck, ReleasedRows, Repair, leaving_out
 from workbench.risk.leaks.weights import averaging, is_weight
 from workbench.risk.prepared_columns import PreparedColumns
 from workbench.settings.acceptance import LeakKind
 from workbench.settings.study import Settings
-from workbench.tables.counting import missing_marks
-from workbench.tables.table import Column, text_array
-from workbench.transforms.class_average import ClassAverage
+from workbench.tables.quantities import looks_like_dates, real_values
+from workbench.transforms.class_average import CarriedAverage
 from workbench.transforms.rounding import AutoRounding, Rounding
+from workbench.transforms.transform import FEWEST_SHARING
 from workbench.translation import _, ngettext, number, quoted
 
 # Suppression hardly ever leaves fewer than three of this many rows.
@@ -28,9 +27,13 @@ def find(released: ReleasedRows, cancel: Cancellation) -> Iterator[Leak]:
     prepared, settings, rows = released.prepared, released.settings, released.rows
     for name, column in cancel.between(released.carried.items()):
         rare = rows.headcounts(column.codes, column.distinct) < rows.fewest_sharing
-        if not (rare.take(column.codes) & rows.kept).any() or not prepared.holds_quantities(settings, name):
+        if not (rare.take(column.codes) & rows.kept).any():
             continue
-        rare &= _real_values(column, settings)
+        if not (readable := prepared.holds_quantities(settings, name)) and not _unread_dates(
+            prepared, settings, name
+        ):
+            continue
+        rare &= real_values(column, settings.column(name).reading)
         if len(found := np.flatnonzero(rare.take(column.codes) & rows.kept)):
             message = ngettext(
                 "{count} row has a value of {name} that fewer than {fewest} people share. "
@@ -42,38 +45,59 @@ def find(released: ReleasedRows, cancel: Cancellation) -> Iterator[Leak]:
             text = message.format(count=number(len(found)), name=quoted(name), fewest=rows.fewest_sharing)
             weight = is_weight(prepared, settings, name)
             repair = averaging(name) if weight else _rounding(name, partial(_cost, released, name))
-            yield Leak(LeakKind.UNIQUE_VALUES, name, found, text, repair)
+            yield Leak(
+                LeakKind.UNIQUE_VALUES, name, found, text, repair if readable else _leaving_out_dates(name)
+            )
 
 
 def prevent(prepared: PreparedColumns, settings: Settings, cancel: Cancellation) -> Iterator[Repair]:
     """Suppression can make any value rare, so every column of quantities gets the rule."""
     for name in cancel.between(settings.carried(prepared.table.names)):
-        averaged = any(isinstance(transform, ClassAverage) for transform in settings.transforms(name))
-        if averaged or settings.reason_for(LeakKind.UNIQUE_VALUES, name):
+        averaged = any(isinstance(transform, CarriedAverage) for transform in settings.transforms(name))
+        if averaged or settings.acceptance(LeakKind.UNIQUE_VALUES, name):
             continue
         if is_weight(prepared, settings, name):
             if prepared.table.column(name).counts.min() < _SAFELY_SHARED:
                 yield averaging(name)
         elif prepared.holds_quantities(settings, name) and not settings.column(name).transform(Rounding):
             yield _rounding(name, str)
+        elif (
+            _unread_dates(prepared, settings, name)
+            and prepared.table.column(name).counts.min() < FEWEST_SHARING
+        ):
+            yield _leaving_out_dates(name)
 
 
-def _real_values(column: Column, settings: Settings) -> Flags:
-    reading = settings.column(column.name).reading
-    listed = pc.is_in(pc.utf8_lower(column.dictionary), text_array(["", *map(str.lower, reading.missing)]))
-    return ~np.asarray(listed, np.bool_) & ~missing_marks(column, reading)
+def _unread_dates(prepared: PreparedColumns, settings: Settings, name: str) -> bool:
+    inputs = prepared.source(settings, name), settings.column(name).reading
+    unread = prepared.quantities(settings, name) is None
+    return unread and prepared.memo.reuse(("unread dates", name), inputs, lambda: looks_like_dates(*inputs))
+
+
+def _leaving_out_dates(name: str) -> Repair:
+    why = _("Its dates are read as text, so they cannot be rounded. To keep it, write them as in 2024-02-03.")
+    return replace(leaving_out(name, LeakKind.UNIQUE_VALUES, None), work_out_cost=lambda: why)
 
 
 def _rounding(name: str, cost: Callable[[], str]) -> Repair:
     action = _("Round {name} as little as will do.").format(name=quoted(name))
-    return Repair(action, lambda settings: settings.with_transform(name, AutoRounding()), cost, is_rule=True)
+    return Repair(
+        action, lambda settings: settings.with_transform(name, _rule(settings, name)), cost, is_rule=True
+    )
+
+
+def _rule(settings: Settings, name: str) -> AutoRounding:
+    """It is never finer than a step that the user gave."""
+    given = settings.column(name).transform(Rounding)
+    return settings.column(name).transform(AutoRounding) or AutoRounding(given.step if given else None)
 
 
 def _cost(released: ReleasedRows, name: str) -> str:
-    prepared, settings = released.prepared, released.settings.with_transform(name, AutoRounding())
+    rule = _rule(released.settings, name)
+    prepared, settings = released.prepared, released.settings.with_transform(name, rule)
     try:
         cells = prepared.cells(settings, name)[0]
-        found = AutoRounding().settled(cells, prepared.facts(settings, name), released.rows)
+        found = rule.settled(cells, prepared.facts(settings, name), released.rows)
     except InputError:
         return ""  # the repaired release will say what is wrong
     return _("In this release: {how}.").format(how=found.describe()) if found else ""

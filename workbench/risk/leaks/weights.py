@@ -8,7 +8,7 @@ from workbench.settings.columns import Role
 from workbench.settings.protection import Protection
 from workbench.settings.study import Settings
 from workbench.tables.notation import ValueType
-from workbench.transforms.class_average import ClassAverage
+from workbench.transforms.class_average import CarriedAverage
 from workbench.translation import _, quoted
 
 
@@ -23,7 +23,7 @@ def averaging(name: str) -> Repair:
     def apply(settings: Settings) -> Settings:
         # A class has one mean, which no threshold on a sensitive column could allow.
         settings = settings.with_columns([name], role=Role.INSENSITIVE, protection=Protection())
-        return settings.with_transform(name, ClassAverage())
+        return settings.with_transform(name, CarriedAverage())
 
     action = _("Release the weight {name} as its class's mean.").format(name=quoted(name))
     return Repair(action, apply, lambda: _("Every class keeps its total weight."))

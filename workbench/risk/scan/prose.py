@@ -17,6 +17,9 @@ _FEWEST_WORDS, _FEWEST_LETTERS = 5, 20
 # With this share of the rows in long values of their own, the column is notes.
 _NOTES = 0.2
 _SENTENCE_WORDS = 6
+_LINKS = r"(?i) (?:of|and|or|with|without|de|du|des|et|ou|avec|sans) "
+# Schools, hospitals and towns bear saints' names.
+_SAINT = r"\b(?:Sainte?|Ste?|San|Santa)\.? \S+"
 _POSTAL_CODE = r"\b(?:[A-Z]\d[A-Z] \d[A-Z]\d|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2})\b"
 
 
@@ -29,7 +32,10 @@ def prose_in(column: Column, people: Counts, cancel: Cancellation) -> Codes:
     if not rare.any():
         return np.flatnonzero(rare)
     texts = column.dictionary
-    words = np.asarray(pc.count_substring(texts, " ")) + 1
+    # "Fracture of neck of femur" is no longer than a label of three words.
+    words = (
+        np.asarray(pc.count_substring(texts, " ")) + 1 - np.asarray(pc.count_substring_regex(texts, _LINKS))
+    )
     letters = np.asarray(pc.utf8_length(texts))
     usual_words, usual_letters = (_usual(sizes, ~rare & (letters > 0)) for sizes in (words, letters))
     long = words >= max(_FEWEST_WORDS, 2 * usual_words + 2)
@@ -62,4 +68,5 @@ def _tell_of_somebody(texts: pa.Array, cancel: Cancellation) -> Flags:
         rf"[A-Za-z]{{2}}.*{_POSTAL_CODE}",
         rf"[A-Za-z]{{2}}.*(?:{FULL_DATE})",
     )
+    texts = pc.replace_substring_regex(texts, _SAINT, "Saint")
     return matching(texts, "|".join(f"(?:{sign})" for sign in signs), cancel)
