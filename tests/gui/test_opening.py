@@ -295,7 +295,7 @@ def test_replaced_data_is_read_again_and_a_renamed_column_keeps_its_settings(cli
     clinic.click(clinic.window.commands.main_button)
     assert "has changed on disk" in clinic.message
     clinic.click(clinic.window.message.buttons[0])
-    clinic.review("Age (years)", 'It is now "Age (years)"')
+    clinic.review('"age"', 'It is now "Age (years)"')
     assert clinic.settings.column("Age (years)") == age
     assert "warning" not in clinic.verdict
 

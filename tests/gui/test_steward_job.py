@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton
 
 QUASI = ["gender", "age", "ever_married", "work_type", "Residence_type"]
-SENSITIVE = ["hypertension", "heart_disease", "bmi", "smoking_status", "stroke"]
+SENSITIVE = ["hypertension", "heart_disease", "avg_glucose_level", "bmi", "smoking_status", "stroke"]
 
 
 def read(path):

@@ -19,4 +19,5 @@ def take(user, folder, shoot):
     extract = pd.read_csv(data, dtype=str, keep_default_na=False)
     extract[100:].assign(ward="A").to_csv(data, index=False)
     user.open(project)
+    user.click(user.space.verdict.review)
     shoot("next")
