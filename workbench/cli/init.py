@@ -26,7 +26,7 @@ from workbench.settings.columns import Role
 from workbench.settings.study import Settings
 from workbench.tables.options import ReadOptions
 from workbench.tables.reading import detected_options, read_table, settled
-from workbench.translation import _, labelled, original, percent
+from workbench.translation import _, labelled, original, percent, pgettext
 
 HELP = _("Write a first project, with suggested roles and hierarchies, or bring over an ARX project.")
 _DROPPED: dict[LeakKind | None, str] = {
@@ -117,7 +117,11 @@ def _suggest(
 
 def _repair_notice(repairs: Sequence[Repair]) -> Iterator[Notice]:
     """The rules are many, and mostly have nothing to do. Each release tells of those that do something."""
-    yield from (Notice(labelled(_("Repair"), repair.action)) for repair in repairs if not repair.is_rule)
+    yield from (
+        Notice(labelled(pgettext("noun", "Repair"), repair.action))
+        for repair in repairs
+        if not repair.is_rule
+    )
     if any(repair.is_rule for repair in repairs):
         yield Notice(
             _(

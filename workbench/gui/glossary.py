@@ -10,7 +10,7 @@ from workbench.settings.protection import DiversityKind, LikenessKind
 from workbench.settings.report import Edition
 from workbench.tables.notation import DateOrder, DecimalMark, ValueType
 from workbench.transforms.class_average import Aggregate
-from workbench.translation import _
+from workbench.translation import _, pgettext
 
 ROLE_NAMES: dict[Role | None, str] = {
     Role.IDENTIFIER: _("Identifier"),
@@ -200,7 +200,7 @@ TERMS = (
     (_("Bottom coding"), BOTTOM_CODING),
     (_("Rounding"), ROUNDING),
     (_("Leak"), LEAK),
-    (_("Repair"), REPAIR),
+    (pgettext("noun", "Repair"), REPAIR),
     (_("Uniqueness"), UNIQUENESS),
     (_("Average risk"), RISK),
     (_("Highest risk"), HIGHEST_RISK),

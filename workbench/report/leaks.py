@@ -6,7 +6,7 @@ from workbench.release.outcome import Outcome
 from workbench.release.repair_notes import repairs_made
 from workbench.report.document import Block, Facts, Grid, Heading, Paragraph, Section, shortened
 from workbench.risk.leaks.leak import Leak
-from workbench.translation import _, labelled, ngettext, number
+from workbench.translation import _, labelled, ngettext, number, pgettext
 
 
 def accepted_sentence(leaks: Sequence[Leak]) -> Iterator[str]:
@@ -46,5 +46,5 @@ def repairs_section(outcome: Outcome) -> Iterator[Section]:
     ]
     if lines:
         introduction = _("These settings keep the release from giving people away although it meets k.")
-        grid = Grid([_("Column"), _("Leak prevented"), _("Repair")], lines)
+        grid = Grid([_("Column"), _("Leak prevented"), pgettext("noun", "Repair")], lines)
         yield Section(_("Repairs"), [Paragraph(introduction), grid])
