@@ -271,3 +271,11 @@ def test_a_repair_that_takes_the_only_sensitive_column_from_l_is_named(cli, tmp_
         True,
         True,
     )
+
+
+def test_a_statement_that_the_data_contradicts_stands_with_a_warning(tmp_path):
+    rows = [[f"P{n}", 20 + n % 37, "FM"[n % 3 == 0]] for n in range(60) for _visit in range(5)]
+    columns = {"q1": "identifier", "age": "quasi", "sex": "quasi"}
+    project = with_data_keys(write_project(tmp_path, [list(columns), *rows], columns, k=5), "person = false")
+    summary = workbench.open_project(project).anonymize().summary()
+    assert summary["leaks"] == [] and '"q1" looks as if it tells people apart' in summary["warnings"][0]

@@ -23,6 +23,7 @@ from workbench.release.application import apply_recoding, failing_columns, next_
 from workbench.release.carried import Assumed, assumed_column, first_assumption
 from workbench.release.caveats.general import caveats, untagged_notice
 from workbench.release.caveats.lesser_finds import lesser_finds
+from workbench.release.caveats.people import doubted_statement
 from workbench.release.leak_check import scanning_meanwhile, with_leaks
 from workbench.release.outcome import Outcome
 from workbench.release.prepared import Prepared
@@ -215,7 +216,12 @@ class Anonymizer(Prepared):
         settings = outcome.settings
         misplaced = (notice for name in outcome.labels for notice in self.hierarchy(settings, name).notices)
         unmatched = (notice for column in outcome.population.values() for notice in column.notices)
-        finders = lesser_finds(self, outcome, cancel), vanishing_notice(self, outcome), caveats(outcome)
+        finders = (
+            doubted_statement(self, settings, cancel),
+            lesser_finds(self, outcome, cancel),
+            vanishing_notice(self, outcome),
+            caveats(outcome),
+        )
         own = [notice for found in cancel.between(finders) for notice in found]
         # The leak check has looked into the readers' doubts.
         of_input = (notice for notice in self.notices(settings) if not isinstance(notice, InputDoubt))

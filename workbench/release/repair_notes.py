@@ -8,6 +8,7 @@ from workbench.release.outcome import Outcome
 from workbench.settings.acceptance import LeakKind
 from workbench.settings.columns import Role
 from workbench.transforms.class_average import CarriedAverage
+from workbench.transforms.withholding import Withholding
 from workbench.translation import _, clauses, labelled, quoted
 
 _LEFT_OUT: dict[LeakKind | None, str] = {
@@ -46,6 +47,8 @@ def repairs_made(outcome: Outcome) -> Iterator[RepairMade]:
             if rule.repairs:
                 applied = outcome.transforms.get(name, (rule,))
                 effect = clauses(each.describe() for each in applied if each.keys == rule.keys)
+                if isinstance(rule, Withholding) and effect and _all_blank(outcome, name):
+                    effect = _("blank throughout, since it would give a quasi-identifier back in every class")
                 yield RepairMade(name, LeakKind(rule.repairs), effect, undo)
             elif isinstance(rule, CarriedAverage):
                 yield RepairMade(name, None, rule.describe(), undo)
@@ -54,6 +57,11 @@ def repairs_made(outcome: Outcome) -> Iterator[RepairMade]:
             yield RepairMade(
                 name, LeakKind.HOMOGENEOUS, effect, Fix(label, "forbid_homogeneous", False, name)
             )
+
+
+def _all_blank(outcome: Outcome, name: str) -> bool:
+    column = outcome.carried[name]
+    return bool(column.blank_values().take(column.codes)[outcome.rows.kept].all())
 
 
 def repair_notes(outcome: Outcome) -> Iterator[Notice]:

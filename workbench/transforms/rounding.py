@@ -22,7 +22,8 @@ from workbench.transforms.transform import CarriedCells, ColumnFacts, ResultRows
 from workbench.translation import _, clauses
 
 AUTO = "auto"
-_MOST_OUTLIERS = 0.05
+# Rare values are left blank only where a tail would cost this many rows for each, and up to this share.
+_TAIL_ROWS_A_BLANK, _MOST_BLANKS = 10, 0.05
 _KEYS = "round", "finest"
 
 
@@ -167,23 +168,31 @@ class AutoRounding(Transform):
             return Rounding(None, blanked=blanked.union(texts), worked_out=True)
         rounding = Rounding(*found, blanked, of_dates, worked_out=True)
         counts = totals(cells.codes[rows.kept], len(cells.texts))[:-1] * ~np.isnan(numbers)
-        low, high = (
-            float(-np.inf if found.bottom is None else found.bottom),
-            float(np.inf if found.top is None else found.top),
+        low = -np.inf if found.bottom is None else float(found.bottom)
+        high = np.inf if found.top is None else float(found.top)
+        most = min(
+            counts[(numbers < low) | (numbers >= high)].sum() / _TAIL_ROWS_A_BLANK,
+            _MOST_BLANKS * counts.sum(),
         )
-        if 2 * counts[(numbers < low) | (numbers >= high)].sum() <= counts.sum():
-            return rounding
-        return self._blanking_outliers(cells, facts, rows, counts, fewest) or rounding
+        if counts[rare].sum() <= most or (self.finest and most >= 1):
+            return self._with_blanks(cells, facts, rows, counts, fewest, most) or rounding
+        return rounding
 
-    def _blanking_outliers(
-        self, cells: CarriedCells, facts: ColumnFacts, rows: ResultRows, counts: Counts, fewest: int
+    def _with_blanks(
+        self,
+        cells: CarriedCells,
+        facts: ColumnFacts,
+        rows: ResultRows,
+        counts: Counts,
+        fewest: int,
+        most: float,
     ) -> Rounding | None:
-        """For a few odd rows, whose tail would otherwise take in the value that most rows have."""
+        """For a few odd rows, whose tail would take in a value that many share. None if over `most` rows."""
         rounding = Rounding(self.finest, worked_out=True)
         rounded = rounding.on_cells(cells, facts, None)
         quantities = rounding.quantities(facts)
         rare = _rare_labels(rounded, facts, rows, quantities.present, fewest)
-        few = counts[_among(rounded.texts[:-1], rare)].sum() <= _MOST_OUTLIERS * counts.sum()
+        few = counts[_among(rounded.texts[:-1], rare)].sum() <= most
         return replace(rounding, blanked=rare) if few else None
 
 

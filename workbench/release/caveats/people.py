@@ -5,9 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from workbench.cancellation import Cancellation
 from workbench.notices import Fix, Notice, Severity
 from workbench.privacy.model import ColumnModel
 from workbench.release.outcome import Outcome
+from workbench.release.prepared import Prepared
+from workbench.risk.leaks.person import person_columns
+from workbench.settings.study import Settings
 from workbench.translation import _, listing, ngettext, number, quoted
 
 
@@ -46,3 +50,16 @@ def _unknown_people(outcome: Outcome, person: str) -> Iterator[Notice]:
         ).format(where=outcome.source.column(person).where, values=listing(map(quoted, people.markers)))
         listed = replace(reading, missing=(*reading.missing, *people.markers))
         yield Notice(message, Severity.WARNING, (Fix(_("Treat as missing"), "reading", listed, person),))
+
+
+def doubted_statement(prepared: Prepared, settings: Settings, cancel: Cancellation) -> Iterator[Notice]:
+    """The user's word stands, but the verdict and the report say where the data speaks against it."""
+    if settings.one_row_each and settings.person is None:
+        found = person_columns(prepared, settings, cancel)
+        if name := found.certain or next((n for n in found.possible if settings.column(n).carried), None):
+            message = _(
+                "You stated that each row is another person, but {name} looks as if it tells people apart. "
+                "If it does, a class may hold fewer than k people."
+            )
+            count = Fix(_("Count people by {name}").format(name=quoted(name)), "person", name)
+            yield Notice(message.format(name=quoted(name)), Severity.WARNING, (count,))
