@@ -95,9 +95,9 @@ def test_the_finest_rounding_is_shared_and_true(seed, tmp_path):
             assert abs(Decimal(value) - Decimal(text)) == min(abs(Decimal(value) - each) for each in plain)
 
 
-def test_an_outlier_is_blanked_where_its_tail_would_swallow_most_rows(tmp_path):
+def test_an_outlier_hides_among_its_neighbours_since_a_lone_blank_would_point_at_it(tmp_path):
     values = ["0"] * 90 + ["250.5"] * 9
-    assert exported(tmp_path, [*values, "-9000"], "auto") == [*values, ""]
+    assert exported(tmp_path, [*values, "-9000"], "auto") == [*["< 200"] * 90, *values[90:], "< 200"]
 
 
 @pytest.mark.parametrize("written", ["{} kr", "₹{}", "USD {}", "{} days", "{}"])

@@ -1,7 +1,7 @@
 """Rounding numbers to a multiple and dates to a period, by a step that is given or that is worked out."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, Self
 
@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.arrays import Counts, Flags, totals
+from workbench.arrays import Flags
 from workbench.errors import InputError, wrong_kind
 from workbench.hierarchy.dates import Period
 from workbench.hierarchy.edges import is_sound, number_for_toml, number_from_toml, plain, shown
@@ -22,8 +22,6 @@ from workbench.transforms.transform import CarriedCells, ColumnFacts, ResultRows
 from workbench.translation import _, clauses
 
 AUTO = "auto"
-# Rare values are left blank only where a tail would cost this many rows for each, and up to this share.
-_TAIL_ROWS_A_BLANK, _MOST_BLANKS = 10, 0.05
 _KEYS = "round", "finest"
 
 
@@ -56,7 +54,7 @@ class Rounding(Transform):
         return clauses(self._descriptions())
 
     def on_cells(self, cells: CarriedCells, facts: ColumnFacts, rows: ResultRows | None) -> CarriedCells:
-        quantities = self.quantities(facts)
+        quantities = self._quantities(facts)
         numbers = np.where(_as_read(cells, facts), quantities.numbers, np.nan)
         for sign, edge in (("<", self.bottom), (">=", self.top)):
             if edge is not None:
@@ -78,7 +76,7 @@ class Rounding(Transform):
             cells = cells.relabelled(values, text_array(labels), bin_of_value)
         return cells.without(np.flatnonzero(_among(cells.texts, self.blanked)))
 
-    def quantities(self, facts: ColumnFacts) -> Quantities:
+    def _quantities(self, facts: ColumnFacts) -> Quantities:
         """A step that the user gave must suit every value, or some would be released exactly."""
         quantities, kind = (
             facts.quantities(),
@@ -166,34 +164,7 @@ class AutoRounding(Transform):
             # Fewer people than `fewest` have a value at all.
             texts = facts.source.dictionary.filter(~np.isnan(numbers)).to_pylist()
             return Rounding(None, blanked=blanked.union(texts), worked_out=True)
-        rounding = Rounding(*found, blanked, of_dates, worked_out=True)
-        counts = totals(cells.codes[rows.kept], len(cells.texts))[:-1] * ~np.isnan(numbers)
-        low = -np.inf if found.bottom is None else float(found.bottom)
-        high = np.inf if found.top is None else float(found.top)
-        most = min(
-            counts[(numbers < low) | (numbers >= high)].sum() / _TAIL_ROWS_A_BLANK,
-            _MOST_BLANKS * counts.sum(),
-        )
-        if counts[rare].sum() <= most or (self.finest and most >= 1):
-            return self._with_blanks(cells, facts, rows, counts, fewest, most) or rounding
-        return rounding
-
-    def _with_blanks(
-        self,
-        cells: CarriedCells,
-        facts: ColumnFacts,
-        rows: ResultRows,
-        counts: Counts,
-        fewest: int,
-        most: float,
-    ) -> Rounding | None:
-        """For a few odd rows, whose tail would take in a value that many share. None if over `most` rows."""
-        rounding = Rounding(self.finest, worked_out=True)
-        rounded = rounding.on_cells(cells, facts, None)
-        quantities = rounding.quantities(facts)
-        rare = _rare_labels(rounded, facts, rows, quantities.present, fewest)
-        few = counts[_among(rounded.texts[:-1], rare)].sum() <= most
-        return replace(rounding, blanked=rare) if few else None
+        return Rounding(*found, blanked, of_dates, worked_out=True)
 
 
 def _read_step(key: str, written: Any) -> Step:
