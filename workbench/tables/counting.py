@@ -75,7 +75,7 @@ def _regrouped(typed: TypedColumn, codes: Codes, texts: pa.Array, ranks: Codes) 
 
 def _without_punctuation(typed: TypedColumn) -> TypedColumn:
     """Signs stay, as in A+, HIV- and <=50K, and so does whatever stands between the digits of a number."""
-    lower = pc.utf8_lower(typed.dictionary)
+    lower = pc.utf8_lower(pc.utf8_normalize(typed.dictionary, "NFKC"))
     words = pc.replace_substring_regex(pc.replace_substring_regex(lower, _PUNCTUATION, ""), r"-(.)", r"\1")
     others = pc.replace_substring_regex(lower, r"\s|(.)\.$", r"\1")
     keys = pc.if_else(pc.utf8_is_alpha(pc.utf8_slice_codeunits(lower, 0, 1)), words, others)
