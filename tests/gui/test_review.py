@@ -15,7 +15,7 @@ def test_a_leak_stops_the_export_until_one_click_repairs_it_and_undo_brings_it_b
     assert user.verdict.startswith("Not ready: 2 leaks") and bar._look != SUCCESS
     assert user.space.uniqueness.after.text().startswith("After: 120 unique")
     user.click(user.window.commands.main_button)
-    assert user.space.tabs.review.isVisible() and "It will be blank in" in user.notices
+    assert user.space.tabs.review.isVisible() and "it will be blank in" in user.notices
 
     assert bar.repair.text() == "&Repair both"
     user.click(bar.repair)
@@ -36,6 +36,7 @@ def test_one_leak_is_repaired_and_the_other_accepted_with_a_reason(user, tmp_pat
     assert user.verdict.startswith("Not ready: 1 leak")
     user.review('"pay"', "Accept…")
     dialog = user.dialog()
+    assert dialog.focusWidget() is dialog.reason
     QTest.keyClicks(dialog.reason, "  ")
     assert not dialog.confirm.isEnabled()
     QTest.keyClicks(dialog.reason, "Published by law.")

@@ -279,3 +279,33 @@ def test_a_statement_that_the_data_contradicts_stands_with_a_warning(tmp_path):
     project = with_data_keys(write_project(tmp_path, [list(columns), *rows], columns, k=5), "person = false")
     summary = workbench.open_project(project).anonymize().summary()
     assert summary["leaks"] == [] and '"q1" looks as if it tells people apart' in summary["warnings"][0]
+
+
+def test_a_code_that_begins_with_the_region_gives_it_back(tmp_path):
+    random = Random(2)
+    regions = [random.randint(10, 55) for _row in range(400)]
+    rows = [[f"R{region}", region * 1000 + random.randint(1, 199)] for region in regions]
+    columns = {"region": {"role": "quasi", "min_level": 1}, "q2": "insensitive"}
+    assert ("proxy", "q2") in leaks(write_project(tmp_path, [list(columns), *rows], columns, k=5))
+
+
+def test_a_column_that_shows_a_proxy_is_one_too(cli, tmp_path):
+    random = Random(3)
+    ages = [random.randint(20, 79) for _row in range(400)]
+    rows = [
+        [age, "FM"[age % 2], age >= 69, f"{'pension' if age >= 69 else 'wage'} {random.choice('ABC')}"]
+        for age in ages
+    ]
+    columns = {"age": {**TENS, "min_level": 1}, "sex": "quasi", "q3": "insensitive", "q4": "insensitive"}
+    project = write_project(tmp_path, [list(columns), *rows], columns, k=8)
+    assert leaks(project) == {("proxy", "q3"), ("proxy", "q4")}
+    assert cli("fix", project).code == cli("anonymize", project, "-o", tmp_path / "out.csv").code == 0
+
+
+def test_the_ticked_boxes_of_a_form_are_no_prose(tmp_path):
+    boxes = "Linux", "Windows Server", "Mac OS X", "Free BSD", "IBM i", "Open VMS"
+
+    def ticked(random, number, _age):
+        return ", ".join(random.sample(boxes, 5 if number % 20 == 0 else 1))
+
+    assert leaks(with_column(tmp_path, "q6", ticked)) == set()

@@ -198,6 +198,6 @@ def test_pseudonyms_means_and_people_are_told_in_both_editions_and_the_key_in_ne
         assert "k ≥ 2 people" in texts[edition]
         assert "each class's mean" in texts[edition].lower()
         assert max((tmp_path / "study.key").read_text().split(), key=len) not in texts[edition]
-    assert "The figures below count rows" in texts["internal"]
+    assert "The findings below count people" in texts["internal"]
     assert "name Identifier Pseudonyms" in texts["recipient"]
     assert "study.key" not in texts["recipient"]

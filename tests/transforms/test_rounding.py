@@ -109,3 +109,14 @@ def test_amounts_are_known_whatever_their_unit_and_despite_one_leading_zero(writ
 def test_a_word_before_a_number_makes_it_a_code(tmp_path):
     values = [f"Ward {n}" for n in (*range(8), *range(4), *range(4))]
     assert exported(tmp_path, values, "auto") == values
+
+
+def test_a_common_zero_does_not_push_every_amount_into_one_tail(tmp_path):
+    random = Random(0)
+    amounts = ["0"] * 1500 + ["0.4", "15"] + [str(int(random.lognormvariate(7.6, 0.6))) for _ in range(105)]
+    assert len(set(exported(tmp_path, amounts, "auto"))) >= 6
+
+
+def test_small_counts_stay_exact_where_a_short_tail_will_do(tmp_path):
+    counts = [str(n) for n in range(11) for _ in range(600 // (n + 1) ** 2)]
+    assert exported(tmp_path, [*counts, *map(str, range(12, 60, 3))], "auto")[: len(counts)] == counts

@@ -147,6 +147,15 @@ def relation(
     return None if carried.many_valued or amounts else _rare_values(carried, quasi, units, doubt)
 
 
+def decides(one: Variable, other: Variable) -> bool:
+    """Whether the one always shows what the other is, as a category shows each of its dummies."""
+    return (
+        not one.many_valued
+        and one.column.distinct > other.column.distinct
+        and not prediction_errors(one.codes, other.codes)
+    )
+
+
 def _whole_relation(
     carried: Variable,
     quasi: Variable,
@@ -186,6 +195,8 @@ def _gives(one: Variable, other: Variable, rows: Codes | slice, doubt: float, *,
         return True
     if one.ranges is not None and _predicts(one.ranges[rows], other.codes[rows], 0):
         return True
+    if one.many_valued and one.ranks is not None and _in_blocks(one.ranks[rows], other.codes[rows]):
+        return True
     return one.ranks is not None and other.ranks is not None and _in_step(one.ranks[rows], other.ranks[rows])
 
 
@@ -217,6 +228,17 @@ def prediction_errors(known: Codes, wanted: Codes) -> int:
     pairs, counts = np.unique(known.astype(np.int64) * width + wanted, return_counts=True)
     starts = np.flatnonzero(np.diff(pairs // width, prepend=-1))
     return len(known) - int(np.maximum.reduceat(counts, starts).sum())
+
+
+def _in_blocks(known: Codes, wanted: Codes) -> bool:
+    """Whether each wanted value has one stretch of the order, as a state has among its counties' codes."""
+    shuffled = np.random.default_rng(0).permutation(np.flatnonzero(known >= 0))
+    ordered = shuffled.take(np.argsort(known.take(shuffled), kind="stable"))
+    needed = len(np.unique(wanted.take(shuffled))) - 1
+    breaks, by_chance = (
+        np.count_nonzero(np.diff(wanted.take(each))) - needed for each in (ordered, shuffled)
+    )
+    return bool(breaks <= _MOST_ERRORS * by_chance and by_chance - breaks >= 2 * _FEWEST_TO_RANK)
 
 
 def _in_step(known: Codes, wanted: Codes) -> bool:

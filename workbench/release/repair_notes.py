@@ -9,7 +9,7 @@ from workbench.settings.acceptance import LeakKind
 from workbench.settings.columns import Role
 from workbench.transforms.class_average import CarriedAverage
 from workbench.transforms.withholding import Withholding
-from workbench.translation import _, clauses, labelled, quoted
+from workbench.translation import _, clauses, labelled, listing, quoted
 
 _LEFT_OUT: dict[LeakKind | None, str] = {
     LeakKind.PERSON: _("left out, since it tells people apart"),
@@ -47,6 +47,11 @@ def repairs_made(outcome: Outcome) -> Iterator[RepairMade]:
             if rule.repairs:
                 applied = outcome.transforms.get(name, (rule,))
                 effect = clauses(each.describe() for each in applied if each.keys == rule.keys)
+                if (
+                    name in outcome.labels
+                    and outcome.generalisations[name].level == outcome.hierarchies[name].top
+                ):
+                    effect = ""
                 if isinstance(rule, Withholding) and effect and _all_blank(outcome, name):
                     effect = _("blank throughout, since it would give a quasi-identifier back in every class")
                 yield RepairMade(name, LeakKind(rule.repairs), effect, undo)
@@ -54,9 +59,7 @@ def repairs_made(outcome: Outcome) -> Iterator[RepairMade]:
                 yield RepairMade(name, None, rule.describe(), undo)
         if chosen.forbid_homogeneous and chosen.role is Role.SENSITIVE:
             effect = _("no class may give away a single value of it")
-            yield RepairMade(
-                name, LeakKind.HOMOGENEOUS, effect, Fix(label, "forbid_homogeneous", False, name)
-            )
+            yield RepairMade(name, LeakKind.HOMOGENEOUS, effect)
 
 
 def _all_blank(outcome: Outcome, name: str) -> bool:
@@ -66,8 +69,18 @@ def _all_blank(outcome: Outcome, name: str) -> bool:
 
 def repair_notes(outcome: Outcome) -> Iterator[Notice]:
     """The verdict says already that k counts people."""
+    settings, guarded = outcome.settings, []
     for made in repairs_made(outcome):
-        counting = made.leak is LeakKind.PERSON and not outcome.settings.column(made.column).dropped_for
-        if made.effect and not counting:
+        counting = made.leak is LeakKind.PERSON and not settings.column(made.column).dropped_for
+        if made.leak is LeakKind.HOMOGENEOUS:
+            guarded.append(made.column)
+        elif made.effect and not counting:
             text = _("Repaired {change}.").format(change=labelled(quoted(made.column), made.effect))
             yield RepairNote(text, fixes=tuple(filter(None, [made.undo])))
+    if guarded:
+        # One note for all, since the search does not say which of them had any effect.
+        text = _("No class may give away a single value of {names}.").format(
+            names=listing(map(quoted, guarded))
+        )
+        allowed = settings.with_columns(guarded, forbid_homogeneous=False).columns
+        yield RepairNote(text, fixes=(Fix(_("Take the repair back"), "columns", allowed),))

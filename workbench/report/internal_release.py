@@ -82,7 +82,7 @@ def _standing(outcome: Outcome) -> Iterator[str]:
     )
     yield from accepted_sentence(outcome.leaks)
     if settings.person is not None:
-        yield _("The figures below count rows, and so understate the risk to a person who has several.")
+        yield _("The findings below count people. The chart of class sizes counts rows.")
     if RECIPES[settings.method].overlapping:
         yield _("Someone who knows the method can narrow its labels, and learn more than the figures say.")
 

@@ -23,6 +23,9 @@ DATE_STEPS = (DAY, *(period.value for period in Period))
 _MONTHS_IN = dict(zip(DATE_STEPS[1:], (1, 3, 12, 60, 120), strict=True))
 # A tail's label is no number, so its rows drop out of most analyses. Each costs this on top of its loss.
 _TAIL_PRICE = 0.5
+_NEARLY_ALL, _COMMON_IN_TAIL = 0.9, 0.05
+# A number that is released as another costs this, so that small counts stay exact where a short tail will do.
+_MOVE_PRICE = 0.05
 # So that 0.25, which a float may hold as a hair less, counts as halfway between 0.2 and 0.3.
 _HALF = 0.5 + 1e-9
 
@@ -80,10 +83,14 @@ def finest_rounding(
         low, high = middle
         between = starts[(starts >= low) & (starts < high)]
         groups = np.concatenate([[0] * bool(low), between, [high] * (high < len(bins))]).astype(np.intp)
-        in_tails = 1 - values.rows[low:high].sum() / values.rows.sum()
-        if (cost := values.loss(groups) + _TAIL_PRICE * in_tails) < least:
+        in_tails = sum(map(_tail_rows, (values.rows[:low], values.rows[high:]))) / values.rows.sum()
+        labels = bins * float(step) if isinstance(step, Decimal) else values.sorted
+        moved = (
+            values.rows[low:high][~np.isclose(labels, values.sorted, 1e-12, 0)[low:high]].sum()
+            / values.rows.sum()
+        )
+        if (cost := values.loss(groups) + _TAIL_PRICE * in_tails + _MOVE_PRICE * moved) < least:
             # A tail begins beyond the nearest value's label too, so that no two labels seem to overlap.
-            labels = bins * float(step) if isinstance(step, Decimal) else values.sorted
             x = values.sorted
             bottom = _edge(x[low - 1], min(x[low], labels[low]), of_dates) if low else None
             top = _edge(max(x[high - 1], labels[high - 1]), x[high], of_dates) if high < len(x) else None
@@ -125,7 +132,9 @@ class _Values:
     def loss(self, starts: Codes) -> float:
         """Where the values from each start up to the next read alike."""
         widths = np.diff(starts, append=len(self.sorted))
-        lost = np.add.reduceat(self.rows, starts) @ (widths - 1)
+        rows, commonest = (total.reduceat(self.rows, starts) for total in (np.add, np.maximum))
+        # Where one value fills most of a bin, as 0 often does, its label still says that value.
+        lost = (rows - commonest * (2 * commonest > rows)) @ (widths - 1)
         return float(lost / self.rows.sum() / max(len(self.sorted) - 1, 1))
 
     def middle(self, starts: Codes) -> tuple[int, int] | None:
@@ -149,6 +158,12 @@ class _Values:
         bins = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(self.sorted))).take(values)
         new = (np.diff(people, prepend=-1) != 0) | (np.diff(bins, prepend=-1) != 0)
         return totals(bins[new], len(starts))
+
+
+def _tail_rows(rows: Counts) -> float:
+    """A tail that is nearly all one common value, such as 0, hides little of it."""
+    total, commonest = float(rows.sum()), float(rows.max(initial=0))
+    return total - commonest * (1 - _COMMON_IN_TAIL) if commonest > _NEARLY_ALL * total else total
 
 
 def _multiples(values: Floats) -> Iterator[Decimal]:

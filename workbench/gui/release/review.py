@@ -150,6 +150,7 @@ class AcceptDialog(FormDialog):
         self.setMinimumWidth(560)
         self.accepted.connect(self._apply)
         self._follow()
+        self.reason.setFocus()
 
     def _follow(self) -> None:
         self.confirm.setEnabled(bool(self.reason.toPlainText().strip()))

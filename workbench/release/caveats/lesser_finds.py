@@ -11,8 +11,8 @@ from workbench.release.prepared import Prepared
 from workbench.risk.scan.finds import Trace
 from workbench.translation import _, listing, ngettext, number, quoted
 
-# The leak check judges the other kinds, such as exact figures and free text.
-_LESSER = Trace.RECORD_NUMBERS, Trace.FIRST_NAMES, Trace.KNOWN_WORDS
+# The leak check judges the other kinds, such as exact figures.
+_LESSER = Trace.RECORD_NUMBERS, Trace.FIRST_NAMES, Trace.KNOWN_WORDS, Trace.FREE_TEXT
 
 
 def lesser_finds(prepared: Prepared, outcome: Outcome, cancel: Cancellation) -> Iterator[Notice]:

@@ -127,7 +127,7 @@ class SharedValuesRule(TransformRule):
         cells, classes = column.cells, column.classes
         rare = classes.heads(cells.codes, len(cells.values)) < min(_FEWEST_SHARING, classes.k)
         rare &= ~flags(pc.is_in(cells.values, self.missing))
-        yield _("Values that too few people share"), int(rare.take(cells.codes).sum())
+        yield _("Automatically rounded values that too few people share"), int(rare.take(cells.codes).sum())
 
 
 @dataclass(frozen=True, eq=False, repr=False)

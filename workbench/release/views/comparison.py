@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from workbench.arrays import group_rows, totals
 from workbench.cancellation import NEVER, Cancellation
-from workbench.privacy.people import People
+from workbench.privacy.people import People, headcounts
 from workbench.release.anonymizer import Anonymizer
 from workbench.release.outcome import Outcome
 from workbench.risk.size_bands import band_starts, rows_by_band
@@ -56,8 +56,8 @@ def compare(
     assumed = {*quasi, *(leak.column for leak in leaks if leak.kind is not LeakKind.HOMOGENEOUS)}
     known = [name for name in (*quasi, *carried) if (stated or {}).get(name, name in assumed)]
     # Where one person may fill a class, rows that look alike are no crowd.
-    person = next((leak.column for leak in leaks if leak.kind is LeakKind.PERSON), None)
-    people = anonymizer.people_by(settings, person) if person else None
+    person = next((leak.column for leak in leaks if leak.kind is LeakKind.PERSON), settings.person)
+    people = anonymizer.people_by(settings, person) if person in names else None
     before = anonymizer.class_sizes_before(settings)
     cancel.check()
     exposures_before = anonymizer.exposures_before(settings, known, people)
@@ -77,7 +77,7 @@ def compare(
         known,
         exposures_before,
         _exposures_after(outcome, known, people) if outcome else None,
-        _knowing_everything(outcome) if outcome and carried else None,
+        _knowing_everything(outcome, people) if outcome and carried else None,
     )
 
 
@@ -93,8 +93,9 @@ def _exposures_after(outcome: Outcome, known: list[str], people: People | None) 
     return exposures(columns, people=people and replace(people, of_row=people.of_row.take(rows)))
 
 
-def _knowing_everything(outcome: Outcome) -> Exposure:
+def _knowing_everything(outcome: Outcome, people: People | None) -> Exposure:
     rows = outcome.kept_rows()
     parts = [(column.codes.take(rows), column.distinct) for column in outcome.carried.values()]
-    sizes = totals(*group_rows([(outcome.class_of_row.take(rows), len(outcome.classes)), *parts], len(rows)))
-    return Exposure("", len(rows), len(sizes), int((sizes == 1).sum()))
+    groups, count = group_rows([(outcome.class_of_row.take(rows), len(outcome.classes)), *parts], len(rows))
+    heads = headcounts(groups, count, people and replace(people, of_row=people.of_row.take(rows)))
+    return Exposure("", len(rows), count, int(totals(groups, count)[heads <= 1].sum()))

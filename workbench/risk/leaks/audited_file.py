@@ -6,8 +6,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from workbench.arrays import group_rows, totals
+from workbench.arrays import group_rows
 from workbench.cancellation import Cancellation
+from workbench.privacy.people import headcounts
 from workbench.risk.finding import Finding, Grade, Listing, Threat
 from workbench.risk.leaks.check import find_leaks
 from workbench.risk.leaks.leak import Leak, ReleasedRows
@@ -59,7 +60,8 @@ def all_columns(subject: Subject, _cancel: Cancellation) -> Iterator[Finding]:
     if not (others := [column for column in subject.table.columns if column.name not in keys]):
         return
     groups, count = group_rows([(c.codes, c.distinct) for c in (*subject.quasi, *others)], rows)
-    unique = np.flatnonzero((totals(groups, count) == 1).take(groups))
+    people = _prepared(subject).people(_as_settings(subject)) if settings.person else None
+    unique = np.flatnonzero((headcounts(groups, count, people) <= 1).take(groups))
     message = ngettext(
         "For someone who knows everything else in a row, {count} row ({share}) is unique.",
         "For someone who knows everything else in a row, {count} rows ({share}) are unique.",

@@ -1,6 +1,7 @@
 """The `identifier` leak: a released cell names someone or tells their story, or a column is a key."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow.compute as pc
@@ -37,7 +38,12 @@ def find(released: ReleasedRows, cancel: Cancellation) -> Iterator[Leak]:
             if shown:
                 # Blanking a few cells of a key would only lead to the next leak.
                 repair = _repair(finds) if own is None else _leaving_out_key(finds[0].column)
-                yield _cells_leak(released, name, shown, repair)
+                leak = _cells_leak(released, name, shown, repair)
+                if own is not None and 2 * len(leak.rows) < own.sum():
+                    leak = replace(
+                        leak, sentence=f"{leak.sentence} {_key_leak(released, name, own).sentence}"
+                    )
+                yield leak
             elif own is not None:
                 yield _key_leak(released, name, own)
 

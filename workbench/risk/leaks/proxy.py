@@ -82,7 +82,9 @@ def _gives_its_value(prepared: PreparedColumns, settings: Settings, name: str, f
 def _cost(splits: Splits, name: str) -> str:
     classes, rows = splits.revealing_classes(name), splits.rows
     share = 0 if classes is None else rows.rows_in(classes).sum() / rows.kept.sum()
-    return _("It will be blank in {share} of the rows.").format(share=percent(share))
+    return _("With the present classes, it will be blank in {share} of the rows.").format(
+        share=percent(share)
+    )
 
 
 CHECK = LeakCheck(find, prevent)

@@ -1,13 +1,14 @@
 """Which carried columns are tied to a quasi-identifier. It does not depend on the thresholds."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from workbench.arrays import spread
 from workbench.cancellation import Cancellation
-from workbench.profiling.dependence import Relation, Variable, relation
+from workbench.profiling.dependence import Dependence, Relation, Variable, decides, relation
 from workbench.profiling.kinds import Kind
 from workbench.profiling.names import read_name, speaks_of
 from workbench.profiling.roles import suggest_role
@@ -69,7 +70,26 @@ def relations(
         readings = [settings.column(each.name).reading for each in (column, *others)]
         inputs = column, others, readings, households, people, doubt, settings.weight
         found[name] = memo.reuse(("relations", name), inputs, partial(related, name, others))
-    return {name: each for name, each in found.items() if each}
+
+    def with_inherited() -> dict[str, list[Relation]]:
+        """To withhold a proxy would be no use while a column that it was derived from is released."""
+        proxies, completed = {name: each for name, each in found.items() if each}, {}
+        for name, column in cancel.between(carried.items()):
+            own = {each.quasi: each for each in found[name]}
+            for proxy, related in proxies.items():
+                new = [each for each in related if each.quasi not in own]
+                if new and decides(variable(column), variable(carried[proxy])):
+                    own |= {each.quasi: _inherited(each) for each in new}
+            if own:
+                completed[name] = list(own.values())
+        return completed
+
+    return memo.reuse("inherited relations", (found, carried), with_inherited)
+
+
+def _inherited(found: Relation) -> Relation:
+    """The heir tells what its proxy tells, but need not itself follow from anything."""
+    return replace(found, dependence=Dependence.TELLS) if found.dependence is Dependence.FOLLOWS else found
 
 
 def _telling_part(prepared: PreparedColumns, settings: Settings, name: str) -> Column:

@@ -52,7 +52,17 @@ def prose_in(column: Column, people: Counts, cancel: Cancellation) -> Codes:
         long |= words > 1
     unsure = np.flatnonzero(rare & ~long & (words > 1))
     long[unsure] = _tell_of_somebody(texts.take(unsure), cancel)
-    return np.flatnonzero(rare & long)
+    found = np.flatnonzero(rare & long)
+    return found[~_lists_of_labels(column, people).take(found)] if len(found) else found
+
+
+def _lists_of_labels(column: Column, people: Counts) -> Flags:
+    """The values that only list answers which several people gave, as the ticked boxes of a form do."""
+    items = pc.split_pattern_regex(column.dictionary, r"\s*[,;|]\s*")
+    value, encoded = np.asarray(pc.list_parent_indices(items)), items.flatten().dictionary_encode()
+    item = encoded.indices.to_numpy()
+    shared = np.bincount(item, people.take(value)).take(item) >= _SHARED
+    return np.asarray(np.bincount(value[~shared], minlength=column.distinct) == 0)
 
 
 def _usual(sizes: Codes, labels: Flags) -> float:
