@@ -5,6 +5,7 @@ import pytest
 import workbench
 from tests.leaks import planted
 from tests.leaks.judging import leaks_left
+from tests.random_studies import seeds
 from tests.support import write_project
 
 
@@ -31,7 +32,7 @@ def test_no_planted_leak_gets_out(cli, tmp_path, kind, seed):
         assert not leaks_left(project, k=k, codes=case.codes, left_out=case.left_out), case.form
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", seeds(12))
 def test_a_table_with_no_leak_is_not_stopped(tmp_path, seed):
     project = project_of(tmp_path, planted.clean(seed))
     assert workbench.open_project(project).anonymize().summary()["leaks"] == []

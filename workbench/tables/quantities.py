@@ -22,11 +22,11 @@ _SAMPLED = 1000
 # The share of a column's values, or of its rows, that must be numbers or dates.
 _MOSTLY = 0.7
 # It begins with no letter, or has a month's name and a year.
-_MAY_BE_A_QUANTITY = r"^\PL|\pL{3}.*\d{4}"
+_MAY_BE_A_QUANTITY = re.compile(r"[\W\d]|\w{3}.*\d{4}")
 _CURRENCY = r"(?:[A-Z]{0,2}[$¢£¥\u20a0-\u20c0]|EUR|USD|GBP|CAD|AUD|CHF|JPY|INR|SEK|NOK|DKK|Rs\.?|kr\.?)"
 # Any word after a number is its unit. Before it only a currency is, since "Ward 12" is a code.
 _UNITS = re.compile(rf"({_CURRENCY}\s?)?(.*?\d)(\s?(?:{_CURRENCY}|%|kg|cm|km|mg|lbs?)|\s[^\W\d]{{1,9}}\.?)?")
-_DAY = r"^[0-3]?\d(?:/[0-3]?\d/|-[0-3]\d-|\.[01]\d\.|[- ]?\pL{3,9}\.?[- ]?)(?:19|20)?\d\d(?:$|[ T:])"
+_DAY = r"^[0-3]?\d(?:/[0-3]?\d/|-[0-3]\d-|\.[01]\d\.|[- ]?[a-zA-Zéû]{3,9}\.?[- ]?)(?:19|20)?\d\d(?:$|[ T:])"
 # A slip of the hand writes this many amounts with a leading zero. With more, the column holds codes.
 _MOST_SLIPS, _SHARE_OF_SLIPS = 2, 0.02
 
@@ -91,7 +91,7 @@ def read_quantities(column: Column, reading: Reading) -> Quantities | None:
     usual = Counter((match[1] or "", match[3] or "") for match in matches).most_common(1)
     units = usual[0][0] if usual else ("", "")
     texts = _bare(texts, units)
-    if not pc.any(pc.match_substring_regex(texts, _MAY_BE_A_QUANTITY)).as_py():
+    if not any(map(_MAY_BE_A_QUANTITY.match, texts.to_pylist())):
         return None
     notations = allowed_notations(reading)
     fits: list[Flags] = []
