@@ -15,6 +15,7 @@ from workbench.release.outcome import Outcome
 from workbench.release.prepared import Prepared
 from workbench.risk.leaks.check import find_leaks, open_leaks
 from workbench.risk.leaks.leak import Leak, ReleasedRows
+from workbench.risk.leaks.person import person_columns
 from workbench.settings.study import Settings
 from workbench.translation import _, ngettext, number
 
@@ -35,14 +36,16 @@ class LeakError(UnmetError):
 
 @contextmanager
 def scanning_meanwhile(prepared: Prepared, settings: Settings, cancel: Cancellation) -> Iterator[None]:
-    """The scan for identifiers does not depend on the result, so on a large table it runs beside the search.
+    """The search for people and for identifiers needs no result, so on a large table it starts at once.
 
-    Its finds are kept for the check. If it fails, the check meets the same error and reports it.
+    What it finds is kept for the check. If it fails, the check meets the same error and reports it.
     """
     with ThreadPoolExecutor(1) as pool:
-        for name in prepared.table.names if prepared.table.rows >= _LARGE else ():
-            if settings.column(name).shows_values:
-                pool.submit(prepared.finds, settings, name, cancel)
+        if prepared.table.rows >= _LARGE:
+            pool.submit(person_columns, prepared, settings, cancel)
+            for name in prepared.table.names:
+                if settings.column(name).shows_values:
+                    pool.submit(prepared.finds, settings, name, cancel)
         yield
 
 
