@@ -36,7 +36,6 @@ EXAMINATIONS: list[Examination] = [
     # Linkage.
     record_linkage,
     linked_rows,
-    all_columns,
     lookup,
     composition,
     presence,
@@ -46,6 +45,7 @@ EXAMINATIONS: list[Examination] = [
     column_sets,
     sample_risks,
     models,
+    all_columns,
     # Inference.
     homogeneity,
     background,
