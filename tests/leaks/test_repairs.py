@@ -309,3 +309,23 @@ def test_the_ticked_boxes_of_a_form_are_no_prose(tmp_path):
         return ", ".join(random.sample(boxes, 5 if number % 20 == 0 else 1))
 
     assert leaks(with_column(tmp_path, "q6", ticked)) == set()
+
+
+def test_a_column_that_is_nearly_a_proxy_is_withheld_only_where_it_splits_a_class(cli, tmp_path):
+    rows = [["North", "adult" if n % 10 else "carer", "paid"] for n in range(300)]
+    rows += [["North", "adult", "unpaid"]] * 60
+    rows += (
+        [["North", "child", "none"]] * 100
+        + [["South", "adult", "paid"]] * 20
+        + [["South", "child", "none"]] * 2
+    )
+    columns = {
+        "area": {"role": "quasi", "max_level": 0},
+        "status": {"role": "quasi", "min_level": 1},
+        "q3": "insensitive",
+    }
+    project = write_project(tmp_path, [list(columns), *rows], columns, k=5)
+    assert leaks(project) == {("proxy", "q3")}
+    assert cli("fix", project).code == cli("anonymize", project, "-o", tmp_path / "out.csv").code == 0
+    shown = {(area, text) for area, _status, text in read_rows(tmp_path / "out.csv")[1:]}
+    assert shown == {("North", "paid"), ("North", "unpaid"), ("North", "none"), ("South", "")}

@@ -22,6 +22,7 @@ TABLES = {
     "students.sav": (),
     "adult/adult.csv": (),
     "closeness/patients.csv": (),
+    "wide/acs30/data.parquet": (),
     "linked/synthea/patients.csv": (),
     "linked/synthea/conditions.csv": ("CODE",),
     "linked/synthea/encounters.csv": ("CODE", "REASONCODE"),

@@ -1,7 +1,7 @@
 """Whether a column is a proxy of a quasi-identifier: it follows from the exact value, or tells it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
 
@@ -22,6 +22,8 @@ from workbench.tables.table import Column
 
 # The share of rows in which the one column may fail to give the other.
 _MOST_ERRORS = 0.05
+# Suppression takes the odd rows first, so a relation with this many errors can hold among the released ones.
+_MOST_ERRORS_BEFORE_SUPPRESSION = 0.07
 # Beyond chance: at most this share of the errors that unrelated columns make, and so many rows fewer.
 _OF_CHANCE, _FEWEST_GAINED = 0.5, 8
 # A quasi-identifier's value is rare in up to this share of the rows.
@@ -39,6 +41,8 @@ class Dependence(Enum):
     # As a hospital tells its region.
     TELLS = auto()
     TELLS_A_RARE_VALUE = auto()
+    # It follows or tells in slightly too few of the input's rows.
+    NEARLY = auto()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -142,6 +146,10 @@ def relation(
         judged = judged[filled.take(carried.sample).take(judged)]
         if found := _whole_relation(carried, quasi, judged, 0, filled, by_value=by_value):
             return found
+    if not (carried.many_valued or quasi.many_valued):
+        for follows, (one, other) in ((True, (quasi, carried)), (False, (carried, quasi))):
+            if _predicts(one.codes[rows], other.codes[rows], 0, _MOST_ERRORS_BEFORE_SUPPRESSION):
+                return replace(_parts(own, quasi.column, None, follows=follows), dependence=Dependence.NEARLY)
     # Among hundreds of amounts, a rare one is the affair of rounding.
     amounts = carried.numbers is not None and own.distinct > _MOST_RANGES // 2 and not is_weight
     return None if carried.many_valued or amounts else _rare_values(carried, quasi, units, doubt)
@@ -165,14 +173,15 @@ def _whole_relation(
     *,
     by_value: bool,
 ) -> Relation | None:
+    follows = _gives(quasi, carried, rows, doubt, by_value=True)
+    if follows or _gives(carried, quasi, rows, doubt, by_value=by_value):
+        return _parts(carried.column, quasi.column, filled, follows=follows)
+    return None
+
+
+def _parts(own: Column, theirs: Column, filled: Flags | None, *, follows: bool) -> Relation:
     """With `filled`, the other rows show nothing, and so make a part of their own."""
-    theirs, own = quasi.column, carried.column
-    if follows := _gives(quasi, carried, rows, doubt, by_value=True):
-        dependence, parts = Dependence.FOLLOWS, own.distinct
-    elif _gives(carried, quasi, rows, doubt, by_value=by_value):
-        dependence, parts = Dependence.TELLS, theirs.distinct
-    else:
-        return None
+    dependence, parts = (Dependence.FOLLOWS, own.distinct) if follows else (Dependence.TELLS, theirs.distinct)
     known = [c if filled is None else c.take(np.flatnonzero(filled)) for c in (theirs, own)]
     part_of_value = _commonest(*known)
     if follows:
@@ -200,11 +209,11 @@ def _gives(one: Variable, other: Variable, rows: Codes | slice, doubt: float, *,
     return one.ranks is not None and other.ranks is not None and _in_step(one.ranks[rows], other.ranks[rows])
 
 
-def _predicts(known: Codes, wanted: Codes, doubt: float) -> bool:
+def _predicts(known: Codes, wanted: Codes, doubt: float, most_errors: float = _MOST_ERRORS) -> bool:
     """A value that only one row has predicts that row for nothing, so such rows are left out."""
     repeated = totals(known, 1).take(known) > 1
     given, answers = known[repeated], wanted[repeated]
-    if not len(given) or (errors := prediction_errors(given, answers)) > _MOST_ERRORS * len(given):
+    if not len(given) or (errors := prediction_errors(given, answers)) > most_errors * len(given):
         return False
     # Among the rows that are judged, so that a blank which both columns share is no relation by itself.
     by_chance = prediction_errors(given, np.random.default_rng(0).permutation(answers))

@@ -59,7 +59,7 @@ def _repair(
     averaged = any(isinstance(transform, CarriedAverage) for transform in settings.transforms(name))
     if is_weight(prepared, settings, name) and not averaged:
         return averaging(name)
-    whole = [found for found in related if found.dependence is not Dependence.TELLS_A_RARE_VALUE]
+    whole = [found for found in related if found.dependence in (Dependence.FOLLOWS, Dependence.TELLS)]
     # No label can decide a column that follows from one that was left out. And where a label does decide a
     # sensitive value, it gives that value away.
     unlabelled = whole and all(settings.column(found.quasi).role is not Role.QUASI for found in whole)

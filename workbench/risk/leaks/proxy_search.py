@@ -42,7 +42,8 @@ def relations(
     if not carried:
         return {}
     knowable, unknown = _left_out(prepared, settings, cancel)
-    quasi = [*prepared.columns(settings, Role.QUASI), *knowable]
+    tagged = prepared.columns(settings, Role.QUASI)
+    quasi = [*tagged, *knowable]
     person = settings.person or person_columns(prepared, settings, cancel).likeliest
     people = prepared.people_by(settings, person) if person else None
     households = _households(prepared, settings, person)
@@ -61,7 +62,8 @@ def relations(
     def related(name: str, others: list[Column]) -> list[Relation]:
         own, weight = variable(carried[name]), is_weight(prepared, settings, name)
         found = (relation(own, variable(q), units, doubt, is_weight=weight) for q in cancel.between(others))
-        return list(filter(None, found))
+        # Only a quasi-identifier's odd values are suppressed, so only there can "nearly" become "wholly".
+        return [f for f in found if f and (f.dependence is not Dependence.NEARLY or f.column in tagged)]
 
     found = {}
     for name, column in carried.items():

@@ -33,7 +33,12 @@ class Splits:
         """Where it puts anybody in a group under k: all the classes whose labels do not decide it."""
         if name not in self.relations or not self.small_parts(name).any():
             return None
-        return np.asarray(np.logical_or.reduce([self._undecided(found) for found in self.relations[name]]))
+        # A column that is only nearly a proxy is given up in no more classes than it must be.
+        harmed = totals(self.rows.class_of_row[self.small_parts(name)], self.rows.classes) > 0
+        classes = (
+            harmed if f.dependence is Dependence.NEARLY else self._undecided(f) for f in self.relations[name]
+        )
+        return np.asarray(np.logical_or.reduce(list(classes)))
 
     def sources(self, name: str) -> list[Relation]:
         """The relations by which it divides a class."""
