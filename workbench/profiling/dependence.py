@@ -41,7 +41,7 @@ class Dependence(Enum):
     # As a hospital tells its region.
     TELLS = auto()
     TELLS_A_RARE_VALUE = auto()
-    # It follows or tells in slightly too few of the input's rows.
+    # It tells in slightly too few of the input's rows.
     NEARLY = auto()
 
 
@@ -146,10 +146,9 @@ def relation(
         judged = judged[filled.take(carried.sample).take(judged)]
         if found := _whole_relation(carried, quasi, judged, 0, filled, by_value=by_value):
             return found
-    if not (carried.many_valued or quasi.many_valued):
-        for follows, (one, other) in ((True, (quasi, carried)), (False, (carried, quasi))):
-            if _predicts(one.codes[rows], other.codes[rows], 0, _MOST_ERRORS_BEFORE_SUPPRESSION):
-                return replace(_parts(own, quasi.column, None, follows=follows), dependence=Dependence.NEARLY)
+    most_errors = _MOST_ERRORS_BEFORE_SUPPRESSION
+    if not carried.many_valued and _predicts(carried.codes[rows], quasi.codes[rows], 0, most_errors):
+        return replace(_parts(own, quasi.column, None, follows=False), dependence=Dependence.NEARLY)
     # Among hundreds of amounts, a rare one is the affair of rounding.
     amounts = carried.numbers is not None and own.distinct > _MOST_RANGES // 2 and not is_weight
     return None if carried.many_valued or amounts else _rare_values(carried, quasi, units, doubt)
