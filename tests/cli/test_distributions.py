@@ -141,3 +141,9 @@ def test_for_people_each_column_gets_a_table(cli, tmp_path):
     out = cli("anonymize", clinic_project(tmp_path), "-o", tmp_path / "out.csv", "--details").out
     lines = [" ".join(line.split()) for line in out.splitlines()]
     assert {"88 1 0 100 % (none left)", "31 1 1 0 % [30, 40)", "flu 4 3 25 % as it is"} <= set(lines)
+
+
+def test_a_quasi_identifier_that_is_only_top_coded_shows_its_label(cli, tmp_path):
+    rows = [["age"], *([age] for age in (30, 30, 31, 31, 85, 92))]
+    project = write_project(tmp_path, rows, {"age": {"role": "quasi", "top_coding": 80}}, k=2)
+    assert details(cli, project)["distributions"]["age"]["released"] == {"30": 2, "31": 2, ">= 80": 2}

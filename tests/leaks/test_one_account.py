@@ -75,3 +75,15 @@ def test_those_whom_a_pseudonym_singles_out_are_counted_by_every_route(tmp_path)
     said = "For 36 of them nobody else has rows in the same classes"
     assert all(said in text for text in (pages[0], " ".join(notice.text for notice in outcome.notices)))
     assert re.search(r"Rows tied by a pseudonym\s+Linkability\s+Exposed\s+People: 36", pages[1])
+
+
+def test_knowing_every_column_counts_people_where_the_person_column_is_left_out(tmp_path):
+    """Each patient has two rows that are alike, and that nobody else has."""
+    rows = [["patient", "month", "ward", "bed"]]
+    rows += [[f"P{n}", "May", "ABC"[n % 3], "xyz"[n // 3]] for n in range(9)] * 2
+    columns = {"patient": "identifier", "month": "quasi", "ward": "insensitive", "bed": "insensitive"}
+    project = write_project(tmp_path, rows, columns, k=3)
+    project.write_text(project.read_text().replace("[data]\n", '[data]\nperson = "patient"\n'))
+    settings = load_project(project)
+    outcome = Anonymizer(read_data(settings, project)).release(settings)
+    assert audit(release_subject(outcome), NEVER, None).summary()["uniques_in_all_columns"] == 18

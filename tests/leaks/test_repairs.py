@@ -251,6 +251,14 @@ def test_an_acceptance_of_one_doubt_does_not_cover_another(tmp_path):
     ]
 
 
+def test_acceptances_of_two_doubts_are_both_read(tmp_path):
+    project = write_project(tmp_path, "47,F\n" + "47,F\n31,M\n" * 4, {"47": "quasi", "F": "quasi"}, k=2)
+    reasons = {"header": "These are the names.", "not_imported": "Done by hand."}
+    entries = (f'[[accept]]\nleak = "input"\ndoubt = "{d}"\nreason = "{r}"\n' for d, r in reasons.items())
+    project = write_file(project, project.read_text() + "".join(entries))
+    assert {each.doubt: each.reason for each in load_project(project).accepted} == reasons
+
+
 def test_a_new_reading_of_a_column_is_checked_afresh(tmp_path):
     text = {"role": "insensitive", "type": "text"}
     project = with_column(tmp_path, "x", lambda r, _n, age: round(age + r.random() / 2, 5), text)

@@ -47,7 +47,7 @@ def read_acceptances(top: Section, columns: Section) -> tuple[Acceptance, ...]:
         if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
             raise wrong_kind("accept", entries, _("a list of tables, each headed [[accept]]"))
     stated = [_acceptance(top.entry("accept", entry)) for entry in entries]
-    return tuple({(each.leak, each.column): each for each in (*reviewed, *stated)}.values())
+    return tuple({(each.leak, each.column, each.doubt): each for each in (*reviewed, *stated)}.values())
 
 
 def write_acceptances(accepted: Sequence[Acceptance]) -> list[dict[str, str]]:

@@ -60,8 +60,7 @@ def all_columns(subject: Subject, _cancel: Cancellation) -> Iterator[Finding]:
     if not (others := [column for column in subject.table.columns if column.name not in keys]):
         return
     groups, count = group_rows([(c.codes, c.distinct) for c in (*subject.quasi, *others)], rows)
-    people = _prepared(subject).people(_as_settings(subject)) if settings.person else None
-    unique = np.flatnonzero((headcounts(groups, count, people) <= 1).take(groups))
+    unique = np.flatnonzero((headcounts(groups, count, subject.people) <= 1).take(groups))
     message = ngettext(
         "For someone who knows everything else in a row, {count} row ({share}) is unique.",
         "For someone who knows everything else in a row, {count} rows ({share}) are unique.",
