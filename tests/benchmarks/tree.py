@@ -14,6 +14,7 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from tests.benchmarks.measuring import in_new_process
 from tests.support import write_project
 from workbench.gui.application import load_engine, start_application
 from workbench.gui.jobs import jobs_running
@@ -27,7 +28,7 @@ class Stopwatch:
     """A freeze is a gap between the beats of a quick timer."""
 
     def __init__(self, window):
-        self._window, self._beats = window, []
+        self._window, self._beats, self.phases = window, [], {}
         self._heart = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
         self._heart.timeout.connect(lambda: self._beats.append(time.perf_counter()))
         self._heart.start()
@@ -43,12 +44,12 @@ class Stopwatch:
         self._beats.append(time.perf_counter())
         return self._beats[-1] - self._beats[0], max(b - a for a, b in pairwise(self._beats))
 
-    def report(self, phase, *acts):
+    def record(self, phase, *acts):
         times, freezes = zip(*map(self.run, acts), strict=True)
-        print(f"{phase:<28}{max(times) * 1e3:>8.0f} ms{max(freezes) * 1e3:>13.0f} ms", flush=True)
+        self.phases[phase] = max(times), max(freezes)
 
 
-def measure(project):
+def edit_tree(project):
     start_application()
     window = MainWindow()
     list(load_engine(window))  # as every start does
@@ -57,8 +58,7 @@ def measure(project):
     QTest.qWaitForWindowExposed(window)
     watch = Stopwatch(window)
     watch.run(lambda: QTest.qWait(300))
-    print(f"{'':<28}{'Until done':>11}{'Longest freeze':>16}")
-    watch.report("Open and show", lambda: window.open(project))
+    watch.record("Open and show", lambda: window.open(project))
     card = window.workspace.hierarchy
     tree = card.tree
 
@@ -73,26 +73,36 @@ def measure(project):
     def select(label):
         return lambda: tree.setCurrentIndex(index(label))
 
-    watch.report("Expand", *(lambda g=g: tree.expand(index(g)) for g in ("A4****", "A49***", "A499**")))
-    watch.report(
+    watch.record("Expand", *(lambda g=g: tree.expand(index(g)) for g in ("A4****", "A49***", "A499**")))
+    watch.record(
         "Search, a key at a time", *(lambda k=k: QTest.keyClicks(card.finder.box, k) for k in "A49999")
     )
-    watch.report("Group", card.group.trigger, lambda: answer("Last"))
+    watch.record("Group", card.group.trigger, lambda: answer("Last"))
     assert tree.selected_nodes()[0].label == "Last"
-    watch.report("Move", select("A00001"), card.move_to.trigger, lambda: answer("Last"))
+    watch.record("Move", select("A00001"), card.move_to.trigger, lambda: answer("Last"))
     assert tree.selected_nodes()[0].parent.label == "Last"
-    watch.report("Undo and redo", window.commands.undo.trigger, window.commands.redo.trigger)
-    watch.report("Save", window.commands.save.trigger)
+    watch.record("Undo and redo", window.commands.undo.trigger, window.commands.redo.trigger)
+    watch.record("Save", window.commands.save.trigger)
     assert "Last" in project.read_text(encoding="utf-8")
-    watch.report("Reopen", lambda: window.open(project))
+    watch.record("Reopen", lambda: window.open(project))
     card = window.workspace.hierarchy
     assert "Last" in card.tree.nodes.outline.by_label
-    watch.report("Remove all groups", card.build_menu.flat.trigger)
-    watch.report("Open a builder", card.build_menu.ordered.trigger)
+    watch.record("Remove all groups", card.build_menu.flat.trigger)
+    watch.record("Open a builder", card.build_menu.ordered.trigger)
     watch.run(QApplication.activeModalWidget().reject)
+    return watch.phases
+
+
+def measure():
+    """Times are in seconds. `phases` has each step's time until done, and its longest freeze."""
+    rows = [["code"], *([f"A{n:05}"] for n in range(LEAVES))]
+    with tempfile.TemporaryDirectory() as folder:
+        columns = {"code": {"role": "quasi", "hierarchy": {"mask": 4}}}
+        phases = in_new_process(edit_tree, write_project(Path(folder), rows, columns, k=5))
+    return {"tree_freeze": max(freeze for _done, freeze in phases.values()), "phases": phases}
 
 
 if __name__ == "__main__":
-    rows = [["code"], *([f"A{n:05}"] for n in range(LEAVES))]
-    with tempfile.TemporaryDirectory() as folder:
-        measure(write_project(Path(folder), rows, {"code": {"role": "quasi", "hierarchy": {"mask": 4}}}, k=5))
+    print(f"{'':<28}{'Until done':>11}{'Longest freeze':>16}")
+    for phase, (done, freeze) in measure()["phases"].items():
+        print(f"{phase:<28}{done * 1e3:>8.0f} ms{freeze * 1e3:>13.0f} ms")

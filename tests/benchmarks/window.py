@@ -117,16 +117,30 @@ def scrolling(project):
     return steps
 
 
-def report(adult):
+def measure(adult):
+    """Times are in seconds. `freezes` has the longest of each phase."""
     with tempfile.TemporaryDirectory() as folder:
         shown = in_new_process(window, adult_study(Path(folder), adult))
-        million = write_enlarged_adult(adult, 10**6, Path(folder) / "million.csv")
-        pages = in_new_process(scrolling, adult_study(Path(folder), adult, million))
     steps = statistics.quantiles(shown["steps"], n=20)
-    print(f"Slider step redrawn: median {steps[9] * 1e3:.0f} ms, 95th percentile {steps[18] * 1e3:.0f} ms")
+    return {
+        "step_median": steps[9],
+        "step_95th": steps[18],
+        "drag_freeze": shown["freezes"]["a fast drag"],
+        "freezes": shown["freezes"],
+        "peak_megabytes": shown["peak"],
+    }
+
+
+def report(adult):
+    shown = measure(adult)
+    median, slow = shown["step_median"] * 1e3, shown["step_95th"] * 1e3
+    print(f"Slider step redrawn: median {median:.0f} ms, 95th percentile {slow:.0f} ms")
     for phase, seconds in shown["freezes"].items():
         print(f"Longest freeze, {phase}: {seconds * 1e3:.0f} ms")
-    print(f"Peak memory of the window: {shown['peak']:.0f} MB")
+    print(f"Peak memory of the window: {shown['peak_megabytes']:.0f} MB")
+    with tempfile.TemporaryDirectory() as folder:
+        million = write_enlarged_adult(adult, 10**6, Path(folder) / "million.csv")
+        pages = in_new_process(scrolling, adult_study(Path(folder), adult, million))
     median, longest = statistics.median(pages) * 1e3, max(pages) * 1e3
     print(f"Scrolling a million rows by a page: median {median:.0f} ms, longest {longest:.0f} ms")
 
