@@ -15,13 +15,13 @@ from PySide6.QtCore import QEventLoop, Qt
 from PySide6.QtTest import QTest
 
 from tests.benchmarks.tables import adult_study
-from workbench.dp.query import Query, Statistic
 from workbench.dp.simulation.simulator import SimulationView
 from workbench.gui.application import start_application
 from workbench.gui.jobs import jobs_running
 from workbench.gui.main_window import MainWindow
 from workbench.gui.shell.layout_saver import WINDOW_SIZE
 from workbench.gui.workspaces.statistics.page import StatisticsPage
+from workbench.project.settings.query import Query, Statistic
 
 STEPS = [Qt.Key.Key_Left] * 10 + [Qt.Key.Key_Right] * 20 + [Qt.Key.Key_Left] * 10
 QUERIES = [

@@ -6,10 +6,10 @@ import numpy as np
 
 from tests.support import write_project
 from workbench.anonymize.anonymizer import Anonymizer
-from workbench.dp.query import Query, RowFilter, Statistic
 from workbench.dp.simulation.parameters import SimulationParameters
 from workbench.dp.simulation.simulator import SimulationRequest, SimulationView, Simulator
 from workbench.project.file.loading import load_project, read_data
+from workbench.project.settings.query import Query, RowFilter, Statistic
 from workbench.project.settings.statistics import Neighbours
 
 ROWS = 300

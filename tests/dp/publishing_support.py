@@ -4,10 +4,11 @@ import numpy as np
 
 from workbench.data.sources.options import ReadOptions
 from workbench.data.table import Column, DataTable, Origin, recode, text_array
-from workbench.dp.publishing.plan import PlannedQuery, make_plan
+from workbench.dp.publishing.plan import make_plan
 from workbench.privacy.roles import Role
 from workbench.project.settings.budget import Budget
 from workbench.project.settings.columns import ColumnSettings
+from workbench.project.settings.query import PlannedQuery
 from workbench.project.settings.settings import Settings
 from workbench.project.settings.statistics import Domain, DpSettings, Neighbours
 

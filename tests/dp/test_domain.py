@@ -14,8 +14,8 @@ from workbench.data.values.type_inference import ParseOptions
 from workbench.dp import domain
 from workbench.dp.cell_parser import decimal_mark_warnings, with_decimal_mark
 from workbench.dp.privacy_unit import PrivacyUnit
-from workbench.dp.query import RowFilter
 from workbench.hierarchy.intervals import Intervals
+from workbench.project.settings.query import RowFilter
 from workbench.project.settings.statistics import Domain
 
 ODD = ["Male", "MALE", "Ｍale", "30", "30.0", "030", "1,5", "1.5", "1,500", "", "NA", "999.0", "-4", "1e99"]

@@ -12,8 +12,8 @@ from tests.dp.publishing_support import settings_of, step_of, table_of
 from workbench.dp.mechanisms import CountMechanism, MeanMechanism
 from workbench.dp.publishing import noise_samplers, queries
 from workbench.dp.publishing.randomised_response import plan_responses
-from workbench.dp.query import Query, RowFilter, Statistic
 from workbench.project.settings.budget import Budget
+from workbench.project.settings.query import Query, RowFilter, Statistic
 from workbench.project.settings.statistics import Neighbours
 
 ADD, REPLACE = Neighbours

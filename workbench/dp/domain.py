@@ -17,9 +17,9 @@ from workbench.data.values.type_inference import is_missing_marker
 from workbench.data.values.typed_column import fold
 from workbench.dp.cell_parser import CellParser, decimals_of, keys_of, memo_of, numbers_of
 from workbench.dp.privacy_unit import PrivacyUnit
-from workbench.dp.query import Query, RowFilter, Statistic
 from workbench.hierarchy.edges import band, plain, round_step, shown
 from workbench.privacy.roles import Role
+from workbench.project.settings.query import Query, RowFilter, Statistic
 from workbench.project.settings.settings import Settings
 
 # Published text does not follow the language, so that a ledger gives one file everywhere.

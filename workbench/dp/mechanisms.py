@@ -13,9 +13,9 @@ from workbench.data.grouping import Counts, Floats
 from workbench.dp.median import MedianMechanism
 from workbench.dp.noise_distributions import BETA, AdditiveNoise, laplace_scale, laplace_tail_bound
 from workbench.dp.privacy_unit import PrivacyUnit
-from workbench.dp.query import NoiseKind, Query, Statistic
 from workbench.dp.sensitivity import count_sensitivity, rows_changed, sum_sensitivity
 from workbench.project.settings.budget import Budget
+from workbench.project.settings.query import NoiseKind, Query, Statistic
 
 # Within these limits, no total or noise comes near the end of 64-bit integers.
 LEAST_EPSILON, MOST_EPSILON, LEAST_DELTA = Fraction(1, 1000), Fraction(100), Fraction(1, 10**20)

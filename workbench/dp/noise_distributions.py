@@ -13,9 +13,9 @@ from statistics import NormalDist
 import numpy as np
 
 from workbench.data.grouping import Floats
-from workbench.dp.query import NoiseKind
 from workbench.dp.sensitivity import Sensitivity
 from workbench.project.settings.budget import Budget
+from workbench.project.settings.query import NoiseKind
 
 BETA = 0.05
 # Above this σ, the discrete Gaussian's tails are the continuous one's.

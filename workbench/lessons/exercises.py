@@ -11,13 +11,12 @@ from workbench.anonymize.result import AnonymizationResult
 from workbench.core.errors import InputError, suggestion
 from workbench.core.i18n.translation import _, quoted
 from workbench.core.tasks import NEVER, TaskContext
-from workbench.dp.publishing.plan import PlannedQuery
-from workbench.dp.query import Query
 from workbench.dp.simulation.simulator import SimulatedView, SimulationRequest, SimulationView
 from workbench.lessons.blocks import Block
 from workbench.lessons.controls import Choice, Control, ControlValues
 from workbench.lessons.lesson_text import LessonText
 from workbench.lessons.studies import Study, sample
+from workbench.project.settings.query import PlannedQuery, Query
 from workbench.project.settings.settings import Settings
 
 Facts = Mapping[str, Any]

@@ -17,10 +17,10 @@ from workbench.core.i18n.translation import _
 from workbench.core.resources import sample_project
 from workbench.data.table import DataTable
 from workbench.dp import domain
-from workbench.dp.query import RowFilter
 from workbench.hierarchy.hierarchy import HierarchyRule
 from workbench.privacy.roles import Role
 from workbench.project.file.loading import load_project, read_data
+from workbench.project.settings.query import RowFilter
 from workbench.project.settings.settings import Settings
 from workbench.project.settings.statistics import DpSettings
 

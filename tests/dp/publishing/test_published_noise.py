@@ -13,8 +13,8 @@ from workbench.dp.ledger.account import EntryKind, LedgerEntry
 from workbench.dp.publishing.entry_text import remarks
 from workbench.dp.publishing.queries import draw
 from workbench.dp.publishing.randomised_response import RandomisedResponses, draw_responses, plan_responses
-from workbench.dp.query import Query, Statistic
 from workbench.project.settings.budget import Budget
+from workbench.project.settings.query import Query, Statistic
 
 pytestmark = pytest.mark.slow
 

@@ -8,7 +8,7 @@ import pytest
 from tests.dp.exploring_support import Study, ask, staff_project
 from tests.support import clinic_project, snapshot, write_file, write_project
 from workbench.core.errors import InputError
-from workbench.dp.publishing.plan import PlannedQuery
+from workbench.project.settings.query import PlannedQuery
 from workbench.project.settings.settings import RecodingMethod
 
 pytestmark = pytest.mark.slow

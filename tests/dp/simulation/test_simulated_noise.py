@@ -8,11 +8,12 @@ import pytest
 
 from tests.dp.exploring_support import Study, ask, staff_project
 from workbench.core.errors import InputError
-from workbench.dp.publishing.plan import PlannedQuery, make_plan
+from workbench.dp.publishing.plan import make_plan
 from workbench.dp.publishing.randomised_response import RandomisedResponses, plan_responses
 from workbench.dp.simulation.parameters import small_delta
 from workbench.dp.simulation.repeated_answers import analytic_sigma
 from workbench.project.settings.budget import Budget
+from workbench.project.settings.query import PlannedQuery
 
 pytestmark = pytest.mark.slow
 

@@ -9,19 +9,22 @@ from tests.gui.driver import LEFT
 from tests.gui.steward import Steward, budgeted_project, rows_of, told
 from tests.support import CLINIC
 from workbench.dp.ledger.ledger import Ledger
-from workbench.dp.query import Query, RowFilter, Statistic
 from workbench.gui.main_window import MainWindow
 from workbench.gui.widgets.dialogs import Button
 from workbench.project.file.loading import load_project
 from workbench.project.file.saving import save_project
 from workbench.project.settings.budget import Budget
+from workbench.project.settings.query import Query, RowFilter, Statistic
 
 pytestmark = pytest.mark.slow
+
+# With the count listed already, adding it is no change to the project.
+LISTED = 'query = [{ statistic = "count" }]'
 
 
 @pytest.fixture
 def project(tmp_path):
-    return budgeted_project(tmp_path)
+    return budgeted_project(tmp_path, budget=f"budget = {{ epsilon = 2.0, delta = 1e-6 }}\n{LISTED}")
 
 
 @pytest.fixture
@@ -111,7 +114,7 @@ def test_another_programs_spending_shows_and_its_other_edits_are_still_asked_abo
 
 
 def test_a_budget_is_set_at_once_and_raised_only_when_confirmed_and_on_record(user, tmp_path):
-    project = budgeted_project(tmp_path, budget="")
+    project = budgeted_project(tmp_path, budget=LISTED)
     steward = Steward(user.window, user.qtbot).begin(project)
     steward.choose(steward.statistics.domains.neighbours, "One replaced")
     steward.add()

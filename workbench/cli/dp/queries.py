@@ -18,16 +18,17 @@ from workbench.cli.options import Project, option
 from workbench.cli.output import AsJson, print_json, print_notices, print_table, say
 from workbench.cli.progress import show_progress
 from workbench.cli.report_options import ReportFile
+from workbench.core.errors import InputError
 from workbench.core.i18n.translation import _
 from workbench.core.notices import notices_as_json
 from workbench.dp.ledger.ledger import open_ledger
 from workbench.dp.private_table import load_for_publishing, read_for_publishing
 from workbench.dp.publishing.answers import NoiseUsed
 from workbench.dp.publishing.entry_text import entry_summary
-from workbench.dp.publishing.plan import PlannedQuery, QueryPlan, load_plan, make_plan
+from workbench.dp.publishing.plan import QueryPlan, load_plan, make_plan
 from workbench.dp.publishing.queries import publish
-from workbench.dp.query import Query, RowFilter, Statistic
 from workbench.project.settings.budget import Budget
+from workbench.project.settings.query import PlannedQuery, Query, RowFilter, Statistic
 
 HELP = {
     Statistic.COUNT: _("Publish a noisy count of the rows, or of those with a value in a column."),
@@ -37,6 +38,7 @@ HELP = {
     Statistic.MEDIAN: _("Publish a noisy median of a column, within its public bounds."),
 }
 PLAN_HELP = _("Publish several queries that share a budget: all of them, or none.")
+_PLAN_FILE_HELP = _("A TOML file with a [[query]] section for each. Without it, the project's own list.")
 
 
 def command_for(statistic: Statistic) -> Callable[..., None]:
@@ -63,22 +65,22 @@ def command_for(statistic: Statistic) -> Callable[..., None]:
 
 def plan_command(
     project: Project,
-    plan: Annotated[Path, typer.Argument(help=_("A TOML file with a [[query]] section for each."))],
     epsilon: Epsilon,
+    plan: Annotated[Path | None, typer.Argument(help=_PLAN_FILE_HELP)] = None,
     delta: Delta = 0,
     dry_run: DryRun = False,
     output: Output = None,
     report: ReportFile = None,
     as_json: AsJson = False,
 ) -> None:
-    budget, planned = Budget.of(epsilon, delta), load_plan(plan)
+    budget, planned = Budget.of(epsilon, delta), load_plan(plan) if plan else None
     if result := _run_plan(project, planned, budget, output, report, dry_run=dry_run, as_json=as_json):
         print_json(result)
 
 
 def _run_plan(
     project: Path,
-    planned: Sequence[PlannedQuery],
+    planned: Sequence[PlannedQuery] | None,
     budget: Budget,
     output: Path | None,
     report: Path | None,
@@ -86,9 +88,14 @@ def _run_plan(
     dry_run: bool,
     as_json: bool,
 ) -> dict[str, Any] | None:
-    """Publishes the queries and prints the result. With `as_json`, it returns the result instead."""
+    """Publishes the queries, or else the project's. It prints the result, or with `as_json` returns it."""
     settings = load_for_publishing(project)
-    plan = make_plan(settings, planned, budget)
+    if planned is None and not settings.statistics.queries:
+        raise InputError(
+            _("The project lists no query. Add one, or name a file of queries."),
+            in_project='[[dp.query]] statistic = "count"',
+        )
+    plan = make_plan(settings, settings.statistics.queries if planned is None else planned, budget)
     destinations = Destinations.check(settings, project, output, report)
     ledger = open_ledger(settings, project)
     account = ledger.check(plan.cost)

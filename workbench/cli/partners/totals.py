@@ -19,13 +19,13 @@ from workbench.data.sources.options import ReadOptions
 from workbench.dp.cell_parser import with_decimal_mark
 from workbench.dp.ledger.ledger import open_ledger
 from workbench.dp.private_table import load_for_publishing, read_for_publishing
-from workbench.dp.query import RowFilter, Statistic
 from workbench.partners.identify import identify
 from workbench.partners.totals import encrypted, secret_sharing
 from workbench.partners.totals.contribution import SiteInput
 from workbench.partners.totals.question import USUAL_DECIMALS, TotalQuestion
 from workbench.partners.totals.sites import make_site_key
 from workbench.project.file.loading import load_project, read_data
+from workbench.project.settings.query import RowFilter, Statistic
 from workbench.project.settings.settings import Settings
 from workbench.project.settings.statistics import Domain
 

@@ -15,8 +15,7 @@ from workbench.cli.simulate.views import print_simulation, show_synthetic, show_
 from workbench.core.errors import InputError, suggestion
 from workbench.core.i18n.translation import _, quoted
 from workbench.dp.noise_distributions import BETA
-from workbench.dp.publishing.plan import PlannedQuery, load_plan
-from workbench.dp.query import Query, RowFilter, Statistic
+from workbench.dp.publishing.plan import load_plan
 from workbench.dp.simulation.composition import GROUP
 from workbench.dp.simulation.parameters import RUNS, SimulationParameters, small_delta
 from workbench.dp.simulation.simulator import SimulationRequest, SimulationView, Simulator
@@ -24,6 +23,7 @@ from workbench.dp.simulation.true_answer import existing_value
 from workbench.dp.synthetic.plan import with_only_columns
 from workbench.dp.training.methods import TrainingMethod
 from workbench.project.file.loading import load_project, read_data
+from workbench.project.settings.query import PlannedQuery, Query, RowFilter, Statistic
 
 HELP = _(
     "Simulate differential privacy. It spends nothing and shows true values, so it is not for publishing."
@@ -55,7 +55,9 @@ _HELP = {
     "delta": _("For the Gaussian noise. One in a million, or less for a large table, unless stated."),
     "beta": _("The chance that an error may exceed its bound."),
     "within": _("For accuracy: the error that you could accept."),
-    "plan": _("For composition: a file of queries that share ε, as for `dp plan`."),
+    "plan": _(
+        "For composition: a file of queries that share ε, as for `dp plan`. Without it, the project's list."
+    ),
     "size": _("For composition: how many are in a group, such as a family. {size} unless stated.").format(
         size=GROUP
     ),
@@ -113,6 +115,8 @@ def command(
         options = columns or (), methods or (), epsilons or (), delta, runs, seed
         show_training(project, target, group, *options, as_json=as_json)
         return
+    if within is not None:
+        epsilons = epsilons or [1]
     if not epsilons or len(epsilons) > 1:
         raise InputError(_("--view {name} simulates one ε. Give --epsilon once.").format(name=view))
     column = columns[0] if columns and view != _SYNTHETIC else None
@@ -142,6 +146,8 @@ def command(
         column = None
     query = Query(statistic or Statistic.COUNT, column, conditions, group_by, thresholded)
     planned = tuple(load_plan(plan)) if plan else (PlannedQuery(query),)
+    if all(given is None for flag, given in flags.items() if flag != "--group-size"):
+        planned = settings.statistics.queries or planned
     size = GROUP if group_size is None else group_size
     with show_progress(_("Simulating…")) as work:
         request = SimulationRequest(

@@ -14,8 +14,8 @@ from workbench.dp.ledger.account import LedgerEntry
 from workbench.dp.ledger.file import has_type
 from workbench.dp.mechanisms import CountMechanism, MeanMechanism, Mechanism, SumMechanism
 from workbench.dp.median import MedianMechanism
-from workbench.dp.query import NoiseKind, Query, RowFilter, Statistic
 from workbench.hierarchy.edges import plain
+from workbench.project.settings.query import NoiseKind, Query, RowFilter, Statistic
 
 # What reading a stored answer of another form may raise.
 MALFORMED = (ArithmeticError, LookupError, TypeError, ValueError)

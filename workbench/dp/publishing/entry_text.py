@@ -12,7 +12,7 @@ from workbench.dp.privacy_unit import ColumnUnit
 from workbench.dp.publishing.answers import Predictions, PublishedAnswer, query_of
 from workbench.dp.publishing.published_prompt import PublishedPrompt, prompt_title
 from workbench.dp.publishing.randomised_response import RandomisedResponses
-from workbench.dp.query import Query, Statistic
+from workbench.project.settings.query import Query, Statistic
 
 TabularAnswer = PublishedAnswer | RandomisedResponses | Predictions | PublishedPrompt
 

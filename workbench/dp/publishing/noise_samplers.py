@@ -8,7 +8,7 @@ import numpy as np
 from workbench.core.tasks import NEVER, TaskContext
 from workbench.data.grouping import Counts
 from workbench.dp.noise_distributions import AdditiveNoise
-from workbench.dp.query import NoiseKind
+from workbench.project.settings.query import NoiseKind
 
 _DRAWN_AT_ONCE = 2_000
 

@@ -18,28 +18,16 @@ from workbench.dp.median import MedianMechanism
 from workbench.dp.noise_distributions import AdditiveNoise, usual_noise
 from workbench.dp.privacy_unit import PrivacyUnit
 from workbench.dp.publishing.advice import advice
-from workbench.dp.query import NoiseKind, Query, RowFilter, Statistic
+from workbench.project.file.query_keys import read_query
 from workbench.project.file.section import TomlSection
 from workbench.project.settings.budget import Budget
-from workbench.project.settings.ranges import check_positive
+from workbench.project.settings.query import NoiseKind, PlannedQuery, Query, Statistic
 from workbench.project.settings.settings import Settings
 
 MOST_CELLS = 10_000
 # A mean's error falls with its number of rows, which is not public.
 _EXAMPLE_ROWS = 1_000
 _PLAN_FORMAT = 1
-_QUERY_KEYS = ("statistic", "column", "where", "group_by", "thresholded", "weight", "noise")
-
-
-@dataclass(frozen=True)
-class PlannedQuery:
-    query: Query
-    weight: float = 1
-    # None means Gaussian noise if the plan has a δ, and Laplace if not.
-    noise: NoiseKind | None = None
-
-    def __post_init__(self) -> None:
-        check_positive("weight", self.weight)
 
 
 @dataclass(frozen=True)
@@ -183,18 +171,4 @@ def load_plan(path: Path) -> list[PlannedQuery]:
     with top.reading(("format", "query")):
         top.get("format", int)
         listed = top.items("query", (dict,), _("sections headed [[query]]"))
-    return [_planned(TomlSection(entries, path.name, f"query {n}")) for n, entries in enumerate(listed, 1)]
-
-
-def _planned(section: TomlSection) -> PlannedQuery:
-    with section.reading(_QUERY_KEYS):
-        if (statistic := section.choice("statistic", Statistic)) is None:
-            raise InputError(_('a query needs a statistic. Add one, such as statistic = "count".'))
-        query = Query(
-            statistic,
-            section.get("column", str),
-            tuple(map(RowFilter.parse, section.items("where", (str,), _("a list of filters")))),
-            section.get("group_by", str),
-            section.get("thresholded", bool) or False,
-        )
-        return PlannedQuery(query, section.entries.get("weight", 1), section.choice("noise", NoiseKind))
+    return [read_query(TomlSection(entries, path.name, f"query {n}")) for n, entries in enumerate(listed, 1)]

@@ -19,7 +19,7 @@ from workbench.dp.median import MedianMechanism
 from workbench.dp.publishing.answers import NoiseUsed, NoisyFigure, PublishedAnswer, rounded
 from workbench.dp.publishing.noise_samplers import noisy, noisy_min
 from workbench.dp.publishing.plan import PricedQuery, QueryPlan
-from workbench.dp.query import Statistic
+from workbench.project.settings.query import Statistic
 from workbench.project.settings.settings import Settings
 
 

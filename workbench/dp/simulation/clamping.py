@@ -10,12 +10,12 @@ from workbench.core.errors import InputError
 from workbench.core.i18n.translation import _
 from workbench.data.grouping import Floats
 from workbench.dp.mechanisms import MeanMechanism
-from workbench.dp.query import Statistic
 from workbench.dp.sensitivity import sum_sensitivity
 from workbench.dp.simulation.description import SimulationDescription, amount, within
 from workbench.dp.simulation.figure import FigureKind, TrueFigure
 from workbench.dp.simulation.parameters import SimulationParameters
 from workbench.dp.simulation.simulated_noise import error_bound, mean_bounds
+from workbench.project.settings.query import Statistic
 
 _POINTS = 60
 

@@ -20,11 +20,11 @@ from workbench.data.sources.tidying import tidy_text
 from workbench.data.table import Column, DataTable, Origin, text_array
 from workbench.dp import domain
 from workbench.dp.privacy_unit import PrivacyUnit
-from workbench.dp.publishing.plan import PlannedQuery, share_budget
-from workbench.dp.query import Query, RowFilter
+from workbench.dp.publishing.plan import share_budget
 from workbench.dp.sensitivity import rows_changed
 from workbench.dp.simulation.description import SimulationDescription
 from workbench.project.settings.budget import Budget
+from workbench.project.settings.query import PlannedQuery, Query, RowFilter
 from workbench.project.settings.settings import Settings
 
 GROUP, LARGEST_GROUP = 4, 1_000

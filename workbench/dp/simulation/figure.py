@@ -13,8 +13,8 @@ from workbench.data.grouping import Counts, Floats, totals
 from workbench.dp.mechanisms import Mechanism, mechanism_for
 from workbench.dp.median import MedianMechanism
 from workbench.dp.privacy_unit import PrivacyUnit
-from workbench.dp.query import NoiseKind, Query, Statistic
 from workbench.project.settings.budget import Budget
+from workbench.project.settings.query import NoiseKind, Query, Statistic
 
 
 class FigureKind(StrEnum):

@@ -10,9 +10,9 @@ from workbench.core.tasks import NEVER, TaskContext
 from workbench.data.grouping import Codes, Flags, Floats, group_rows, one_member, sums, totals
 from workbench.data.table import DataTable
 from workbench.dp import domain
-from workbench.dp.query import Statistic
 from workbench.dp.simulation.true_answer import TrueAnswer
 from workbench.project.prepared_table import PreparedTable
+from workbench.project.settings.query import Statistic
 
 Range = tuple[float, float]
 

@@ -13,9 +13,9 @@ from workbench.data.values.notation import DecimalMark
 from workbench.dp import domain
 from workbench.dp.cell_parser import with_decimal_mark
 from workbench.dp.privacy_unit import PrivacyUnit
-from workbench.dp.query import Query, Statistic
 from workbench.dp.synthetic.plan import released_columns
 from workbench.project.prepared_table import PreparedTable
+from workbench.project.settings.query import Query, Statistic
 from workbench.project.settings.settings import Settings
 
 _MOST_CATEGORIES = 60

@@ -9,13 +9,13 @@ import numpy as np
 from workbench.core.blocks import TableBlock
 from workbench.core.i18n.translation import _, localised, percent
 from workbench.data.grouping import Floats
-from workbench.dp.query import Query, Statistic
 from workbench.dp.simulation.binning import BinnedAnswers, binned
 from workbench.dp.simulation.description import SimulationDescription, amount
 from workbench.dp.simulation.figure import FigureKind, TrueFigure
 from workbench.dp.simulation.parameters import SimulationParameters
 from workbench.dp.simulation.repeated_answers import grain_of
 from workbench.dp.simulation.simulated_noise import noisy_answers
+from workbench.project.settings.query import Query, Statistic
 from workbench.project.settings.statistics import Neighbours
 
 

@@ -13,8 +13,8 @@ from workbench.data.grouping import Floats
 from workbench.dp.mechanisms import CountMechanism, MeanMechanism, Mechanism, SumMechanism
 from workbench.dp.median import MedianMechanism
 from workbench.dp.noise_distributions import AdditiveNoise
-from workbench.dp.query import NoiseKind
 from workbench.dp.simulation.figure import TrueFigure
+from workbench.project.settings.query import NoiseKind
 
 # A wider discrete Gaussian is this one, stretched.
 _WIDEST_TABLE = 200

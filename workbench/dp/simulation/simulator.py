@@ -12,8 +12,6 @@ from workbench.core.memo import Memo
 from workbench.core.notices import Notice
 from workbench.core.tasks import NEVER, TaskContext
 from workbench.dp.publishing.advice import advice
-from workbench.dp.publishing.plan import PlannedQuery
-from workbench.dp.query import Query, Statistic
 from workbench.dp.simulation.accuracy import accuracy
 from workbench.dp.simulation.clamping import clamping
 from workbench.dp.simulation.composition import GROUP, QueryCosts, compose
@@ -26,6 +24,7 @@ from workbench.dp.simulation.repeated_answers import simulate
 from workbench.dp.simulation.side_by_side import from_release, side_by_side
 from workbench.dp.simulation.true_answer import TrueAnswer, truth_of
 from workbench.project.settings.budget import Budget
+from workbench.project.settings.query import PlannedQuery, Query, Statistic
 from workbench.project.settings.settings import Settings
 
 

@@ -10,7 +10,6 @@ from workbench.core.tasks import NEVER, TaskContext
 from workbench.data.grouping import Codes, Counts, group_rows, totals
 from workbench.data.table import DataTable
 from workbench.dp.privacy_unit import PrivacyUnit
-from workbench.dp.query import NoiseKind
 from workbench.dp.synthetic import comparison
 from workbench.dp.synthetic.columns import PublicColumn, encode, public_column
 from workbench.dp.synthetic.comparison import ColumnShares, PairDistance, SyntheticComparison
@@ -19,6 +18,7 @@ from workbench.dp.synthetic.plan import SynthesisPlan, plan_synthesis
 from workbench.dp.synthetic.rows import draw_cells
 from workbench.dp.synthetic.select_and_measure import measure
 from workbench.project.settings.budget import Budget
+from workbench.project.settings.query import NoiseKind
 from workbench.project.settings.settings import Settings
 
 # The share of a simulation that is done at each of these points.

@@ -15,10 +15,10 @@ from workbench.data.grouping import Codes, Counts, Flags, Floats, totals
 from workbench.data.values.typed_column import TypedColumn, fold
 from workbench.dp import domain
 from workbench.dp.privacy_unit import PrivacyUnit
-from workbench.dp.query import Query, RowFilter, Statistic
 from workbench.dp.simulation.figure import TrueFigure
 from workbench.dp.simulation.inferred_domains import infer_domains
 from workbench.project.prepared_table import PreparedTable
+from workbench.project.settings.query import Query, RowFilter, Statistic
 from workbench.project.settings.settings import Settings
 
 _SUMMARIES: dict[Statistic, Callable[[Floats], Any]] = {

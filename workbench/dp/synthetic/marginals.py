@@ -11,8 +11,8 @@ from workbench.core.errors import InputError
 from workbench.core.i18n.translation import _
 from workbench.data.grouping import Codes, Counts, Floats
 from workbench.dp.ledger.account import EntryKind, LedgerEntry
-from workbench.dp.query import NoiseKind
 from workbench.dp.synthetic.columns import PublicColumn, stored_column
+from workbench.project.settings.query import NoiseKind
 
 _FORMAT = 1
 # Far above what the least ε gives.

@@ -13,9 +13,9 @@ from workbench.data.grouping import Counts
 from workbench.dp.noise_distributions import AdditiveNoise, rho_for
 from workbench.dp.privacy_unit import PrivacyUnit
 from workbench.dp.publishing import noise_samplers
-from workbench.dp.query import NoiseKind
 from workbench.dp.sensitivity import count_sensitivity
 from workbench.project.settings.budget import Budget
+from workbench.project.settings.query import NoiseKind
 
 _CHOOSING_SHARE = 0.1
 _ROUNDS_PER_COLUMN = 2

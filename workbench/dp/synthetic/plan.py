@@ -11,12 +11,12 @@ from workbench.dp.domain import DOMAIN_KEYS, banded, has_public_domain
 from workbench.dp.mechanisms import check_cost
 from workbench.dp.privacy_unit import PrivacyUnit
 from workbench.dp.publishing.advice import advice
-from workbench.dp.query import NoiseKind
 from workbench.dp.synthetic.columns import PublicColumn, public_column
 from workbench.dp.synthetic.noise import NoiseScales, scales_for
 from workbench.privacy.roles import Role
 from workbench.project.settings.budget import Budget
 from workbench.project.settings.changes import ClearDomain, SetRole
+from workbench.project.settings.query import NoiseKind
 from workbench.project.settings.settings import Settings
 
 MOST_COLUMNS = 100

@@ -14,7 +14,6 @@ from workbench.core.tasks import TaskContext
 from workbench.data.grouping import Counts, Floats, distinct_keys, sums
 from workbench.dp.noise_distributions import AdditiveNoise, usual_noise
 from workbench.dp.privacy_unit import PrivacyUnit
-from workbench.dp.query import NoiseKind
 from workbench.dp.sensitivity import Sensitivity
 from workbench.dp.training.accounting import add_remove_budget, gaussian_multiplier, laplace_multiplier
 from workbench.dp.training.encoding import FeatureEncoding
@@ -22,6 +21,7 @@ from workbench.dp.training.examples import Examples
 from workbench.dp.training.logistic import chances, gradient_bound, one_hot
 from workbench.dp.training.noise import TrainingNoise, noisy_count, row_count_noise
 from workbench.project.settings.budget import Budget
+from workbench.project.settings.query import NoiseKind
 from workbench.project.settings.statistics import Neighbours
 
 # Powers of two, so that the chance of being sampled is exact.

@@ -12,10 +12,10 @@ from workbench.data.grouping import Codes, Counts, Floats
 from workbench.dp.noise_distributions import AdditiveNoise, usual_noise
 from workbench.dp.privacy_unit import PrivacyUnit
 from workbench.dp.publishing.noise_samplers import noisy, response_measurement
-from workbench.dp.query import NoiseKind
 from workbench.dp.sensitivity import Sensitivity, count_sensitivity
 from workbench.dp.training.logistic import TOLERANCE
 from workbench.project.settings.budget import Budget
+from workbench.project.settings.query import NoiseKind
 
 # Weights get their noise in whole steps of this size.
 WEIGHT_STEP = 2.0**-30

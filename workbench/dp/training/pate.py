@@ -15,13 +15,13 @@ from workbench.core.tasks import TaskContext
 from workbench.data.grouping import Codes, Counts, Floats, totals
 from workbench.dp.noise_distributions import AdditiveNoise, usual_noise
 from workbench.dp.privacy_unit import PrivacyUnit
-from workbench.dp.query import NoiseKind
 from workbench.dp.sensitivity import Sensitivity
 from workbench.dp.training.encoding import FeatureEncoding
 from workbench.dp.training.examples import Examples, FeatureRows
 from workbench.dp.training.logistic import LogisticObjective, by_class, chances, one_hot
 from workbench.dp.training.noise import TrainingNoise, noisy_count, row_count_noise
 from workbench.project.settings.budget import Budget
+from workbench.project.settings.query import NoiseKind
 
 # As many rows are labelled as keep the noise of a count below this share of the teachers.
 _NOISE_SHARE = 0.3

@@ -36,13 +36,13 @@ from workbench.core.tasks import TaskContext
 from workbench.data.grouping import Floats
 from workbench.dp.noise_distributions import AdditiveNoise
 from workbench.dp.privacy_unit import PrivacyUnit
-from workbench.dp.query import NoiseKind
 from workbench.dp.sensitivity import Sensitivity, rows_changed
 from workbench.dp.training.encoding import FeatureEncoding
 from workbench.dp.training.examples import Examples
 from workbench.dp.training.logistic import LogisticObjective, curvature_bound, gradient_bound, one_hot
 from workbench.dp.training.noise import WEIGHT_STEP, TrainingNoise, noisy_weights, weight_noise
 from workbench.project.settings.budget import Budget
+from workbench.project.settings.query import NoiseKind
 
 # The penalty is the one that leaves noise of this deviation in a row's score.
 _SCORE_NOISE = 0.3

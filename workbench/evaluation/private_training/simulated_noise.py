@@ -5,7 +5,7 @@ import numpy as np
 from workbench.core.tasks import TaskContext
 from workbench.data.grouping import Codes, Counts
 from workbench.dp.noise_distributions import AdditiveNoise
-from workbench.dp.query import NoiseKind
+from workbench.project.settings.query import NoiseKind
 
 
 class SimulatedTrainingNoise:

@@ -13,7 +13,6 @@ from workbench.data.grouping import Codes, Floats
 from workbench.dp import domain
 from workbench.dp.domain import has_public_domain
 from workbench.dp.privacy_unit import PrivacyUnit
-from workbench.dp.query import Query, Statistic
 from workbench.dp.simulation.inferred_domains import infer_domains, infer_synthesis_domains
 from workbench.dp.synthetic.plan import released_columns, with_only_columns
 from workbench.dp.training.encoding import MOST_CLASSES, FeatureEncoding, encoding_for
@@ -27,6 +26,7 @@ from workbench.evaluation.private_training.simulated_noise import SimulatedTrain
 from workbench.evaluation.train_test_split import hold_out
 from workbench.project.prepared_table import PreparedTable
 from workbench.project.settings.budget import Budget
+from workbench.project.settings.query import Query, Statistic
 from workbench.project.settings.settings import Settings
 
 _FEWEST_ROWS = 100

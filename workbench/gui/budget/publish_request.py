@@ -1,7 +1,7 @@
 """A request to publish, and the base class of the pages that prepare one."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -17,7 +17,6 @@ from workbench.dp.ledger.account import LedgerEntry
 from workbench.dp.ledger.ledger import Ledger
 from workbench.dp.privacy_unit import PrivacyUnit, check_unit_is_stated
 from workbench.dp.publishing.entry_text import title_of
-from workbench.dp.query import Query
 from workbench.gui.budget.fields import BudgetFields
 from workbench.gui.budget.ledger_watch import LedgerWatch
 from workbench.gui.jobs import JobRunner
@@ -57,7 +56,6 @@ class PublishRequest:
     notices: Sequence[Notice]
     # Draws the noise, charges the ledger and returns the new entries.
     publish: Callable[[DataTable, Ledger, TaskContext], Sequence[LedgerEntry]]
-    queries: Sequence[Query] = ()
     # Replaces the privacy unit's usual guarantee, where that would promise too much.
     guarantee: str = ""
 
@@ -94,7 +92,7 @@ class RequestPage(QWidget):
         vbox(Label(introduction, wrap=True), amount, (self.body, 1), self.notices, footer, on=self)
 
         self._jobs = JobRunner(self, on_failure=partial(self._take, None))
-        self.button.clicked.connect(lambda: self.requested.emit(self.request))
+        self.button.clicked.connect(self._ask_to_publish)
         self.notices.fix_chosen.connect(self._apply_fix)
         amount.changed.connect(self.refresh)
         document.changed.connect(self.refresh)
@@ -106,6 +104,10 @@ class RequestPage(QWidget):
 
     def show_request(self, request: PublishRequest | None) -> None:
         raise NotImplementedError
+
+    def fixes_for_repeat(self, description: str) -> tuple[Fix, ...]:
+        """The ways not to pay again for the part of a request that has this description."""
+        return ()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
@@ -125,6 +127,10 @@ class RequestPage(QWidget):
             self._take(None, pricing)
         else:
             self._jobs.submit(lambda _cancel: pricing(settings, amount), self._take)
+
+    def _ask_to_publish(self) -> None:
+        if request := self.request:
+            self.requested.emit(replace(request, notices=[*self._repeats(request), *request.notices]))
 
     def _take(self, request: PublishRequest | None, obstacle: Notice | None = None) -> None:
         self.request, self._obstacle = request, obstacle
@@ -160,7 +166,11 @@ class RequestPage(QWidget):
         answered = {title_of(entry): entry.number for entry in self._watch.entries}
         message = _("{what} is in the ledger already, as entry {number}, where it is free to show again.")
         return [
-            Notice(message.format(what=part.description, number=answered[part.description]), Severity.WARNING)
+            Notice(
+                message.format(what=part.description, number=answered[part.description]),
+                Severity.WARNING,
+                self.fixes_for_repeat(part.description),
+            )
             for part in request.parts
             if self.warns_of_repeats and part.description in answered
         ]

@@ -6,8 +6,7 @@ from fractions import Fraction
 
 from PySide6.QtCore import QObject, Signal
 
-from workbench.dp.publishing.plan import PlannedQuery
-from workbench.dp.query import Query, Statistic
+from workbench.project.settings.query import PlannedQuery, Query, Statistic
 
 
 class StatisticsState(QObject):

@@ -1,7 +1,7 @@
 """The terms of publishing, each in one plain sentence."""
 
 from workbench.core.i18n.translation import _, quoted
-from workbench.dp.query import Statistic
+from workbench.project.settings.query import Statistic
 from workbench.project.settings.statistics import Neighbours
 
 EXPLORE = _("Try questions out with simulated noise. It shows true values, and spends nothing.")

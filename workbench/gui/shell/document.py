@@ -261,10 +261,10 @@ class Document(QObject):
 
 
 def _without_tuning(settings: Settings) -> Settings:
-    """Resets thresholds, methods, column options and targets: trying them on the sample needs no saving."""
+    """Resets what needs no saving on the sample: thresholds, methods, options, targets and queries."""
     plain = settings.with_columns(settings.columns, weight=1, limits=LevelLimits(), protection=Protection())
     start = Settings()
-    plain = replace(plain, prediction=start.prediction, one_row_each=False)
+    plain = replace(plain, prediction=start.prediction, one_row_each=False).with_statistics(queries=())
     return replace(
         plain, privacy=start.privacy, method=start.method, person=None, time_limit=start.time_limit
     )

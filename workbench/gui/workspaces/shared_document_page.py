@@ -38,9 +38,6 @@ class SharedDocumentPage(WorkspacePage, Generic[View]):
         """Builds the view. It is called on first showing, so that the window opens no slower."""
         raise NotImplementedError
 
-    def leave_workspace(self, earlier: View) -> None:
-        """Called before a view is deleted because its document has been replaced."""
-
     def command_state(self) -> CommandState:
         """Release's commands on the project, and in Publish mode those on the ledger's answers."""
         commands, state, view = self.context.commands, self._release.command_state(), self.workspace
@@ -84,7 +81,6 @@ class SharedDocumentPage(WorkspacePage, Generic[View]):
             return
         if (earlier := self.workspace) and self._document is not document:
             cancel_jobs(earlier)
-            self.leave_workspace(earlier)
             self.workspace = self._document = None
             self.removeWidget(earlier)
             earlier.deleteLater()

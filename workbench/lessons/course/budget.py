@@ -10,8 +10,7 @@ from workbench.core.blocks import Mark, Paragraph, TableBlock
 from workbench.core.tasks import TaskContext
 from workbench.dp.ledger.account import Account, EntryKind, LedgerEntry
 from workbench.dp.privacy_unit import PrivacyUnit
-from workbench.dp.publishing.plan import PlannedQuery, make_plan
-from workbench.dp.query import Query, RowFilter, Statistic
+from workbench.dp.publishing.plan import make_plan
 from workbench.dp.simulation.composition import QueryCosts, compose
 from workbench.dp.simulation.figure import FigureKind, TrueFigure
 from workbench.dp.simulation.simulated_noise import error_bound, noisy_answers
@@ -23,6 +22,7 @@ from workbench.lessons.lesson import CHALLENGE, Lesson, LessonStep
 from workbench.lessons.lesson_text import LessonText
 from workbench.lessons.studies import count_in_sample, sample
 from workbench.project.settings.budget import Budget
+from workbench.project.settings.query import PlannedQuery, Query, RowFilter, Statistic
 
 
 def _where(column: str, value: str) -> Query:

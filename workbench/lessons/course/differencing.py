@@ -7,7 +7,6 @@ import numpy as np
 from workbench.core.blocks import Mark, Paragraph, TableBlock
 from workbench.core.tasks import TaskContext
 from workbench.dp.privacy_unit import PrivacyUnit
-from workbench.dp.query import Query, RowFilter, Statistic
 from workbench.dp.sensitivity import count_sensitivity
 from workbench.dp.simulation.figure import FigureKind, TrueFigure
 from workbench.dp.simulation.neighbours import NeighbouringTables, simulate_neighbours
@@ -21,6 +20,7 @@ from workbench.lessons.lesson import CHALLENGE, Lesson, LessonStep
 from workbench.lessons.lesson_text import LessonText
 from workbench.lessons.studies import cells, count_in_sample, sample
 from workbench.project.settings.budget import Budget
+from workbench.project.settings.query import Query, RowFilter, Statistic
 from workbench.project.settings.statistics import Neighbours
 
 # The sample has one pilot.

@@ -7,7 +7,6 @@ from workbench.core.blocks import ChartSeries, ChartSpec, Mark, Paragraph, Table
 from workbench.core.tasks import TaskContext
 from workbench.dp.noise_distributions import AdditiveNoise
 from workbench.dp.privacy_unit import PrivacyUnit
-from workbench.dp.query import NoiseKind, Query, RowFilter, Statistic
 from workbench.dp.sensitivity import Sensitivity, count_sensitivity, sum_sensitivity
 from workbench.dp.simulation.figure import FigureKind
 from workbench.dp.simulation.repeated_answers import RepeatedAnswers
@@ -18,6 +17,7 @@ from workbench.lessons.lesson import CHALLENGE, Conditions, Lesson, LessonStep
 from workbench.lessons.lesson_text import LessonText
 from workbench.lessons.studies import cells, sample
 from workbench.project.settings.budget import Budget
+from workbench.project.settings.query import NoiseKind, Query, RowFilter, Statistic
 
 _FEWEST_VISITS, _MOST_VISITS = 1, 15
 _PATIENTS = 6

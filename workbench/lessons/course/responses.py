@@ -8,7 +8,6 @@ from workbench.core.blocks import ChartSpec, Mark, Paragraph, TableBlock
 from workbench.core.i18n.translation import quoted
 from workbench.core.tasks import NEVER, TaskContext
 from workbench.dp.publishing.randomised_response import RandomisedResponses
-from workbench.dp.query import Query, Statistic
 from workbench.dp.simulation.randomised_response import SimulatedResponses
 from workbench.dp.simulation.simulator import SimulationView
 from workbench.evaluation.private_training.simulated_noise import SimulatedTrainingNoise
@@ -18,6 +17,7 @@ from workbench.lessons.exercises import CustomExercise, ExerciseOutput, Facts, S
 from workbench.lessons.lesson import CHALLENGE, Lesson, LessonStep
 from workbench.lessons.lesson_text import LessonText
 from workbench.lessons.studies import cells, sample
+from workbench.project.settings.query import Query, Statistic
 
 _PEOPLE, _TRUE_SHARE = 1_000, 0.2
 # The chance of a true response, with the two coins and in the challenge.

@@ -14,10 +14,10 @@ from workbench.dp.mechanisms import check_cost
 from workbench.dp.noise_distributions import AdditiveNoise
 from workbench.dp.privacy_unit import PrivacyUnit
 from workbench.dp.publishing.answers import exact_text
-from workbench.dp.query import NoiseKind, Query, RowFilter, Statistic
 from workbench.dp.sensitivity import count_sensitivity, sum_sensitivity
 from workbench.partners.fields import expect_type
 from workbench.project.settings.budget import Budget
+from workbench.project.settings.query import NoiseKind, Query, RowFilter, Statistic
 from workbench.project.settings.settings import Settings
 from workbench.project.settings.statistics import Domain
 

@@ -17,8 +17,8 @@ from workbench.data.values.type_inference import is_missing_marker
 from workbench.dp import domain
 from workbench.dp.cell_parser import with_decimal_mark
 from workbench.dp.privacy_unit import PrivacyUnit
-from workbench.dp.query import Statistic
 from workbench.partners.totals.question import TotalQuestion
+from workbench.project.settings.query import Statistic
 from workbench.project.settings.settings import Settings
 
 # The largest tally of one site, in steps. Both protocols can add this much from every site.

@@ -7,8 +7,10 @@ from workbench.core.errors import InputError, wrong_kind
 from workbench.core.i18n.translation import _
 from workbench.data.sources.tidying import tidy_text
 from workbench.project.file.paths import path_from, path_to
+from workbench.project.file.query_keys import read_query, write_query
 from workbench.project.file.section import TomlSection
 from workbench.project.settings.budget import Budget
+from workbench.project.settings.query import PlannedQuery
 from workbench.project.settings.statistics import Domain, DpSettings, LedgerLink, Neighbours
 
 DOMAIN_KEYS = ("bounds", "categories", "band")
@@ -36,7 +38,7 @@ def write_domain(domain: Domain) -> dict[str, Any]:
 
 
 def read_statistics(dp: TomlSection, folder: Path) -> DpSettings:
-    with dp.reading(("budget", "max_rows_per_person", "neighbours", "ledger")):
+    with dp.reading(("budget", "max_rows_per_person", "neighbours", "ledger", "query")):
         stated, linked = dp.section("budget"), dp.section("ledger")
         with stated.reading(("epsilon", "delta")):
             if "budget" in dp.entries and "epsilon" not in stated.entries:
@@ -51,15 +53,22 @@ def read_statistics(dp: TomlSection, folder: Path) -> DpSettings:
             dp.get("max_rows_per_person", int),
             dp.choice("neighbours", Neighbours) or Neighbours.ADD_REMOVE,
             LedgerLink(path_from(folder, path), name) if path and name else None,
+            read_queries(dp),
         )
+
+
+def read_queries(dp: TomlSection) -> tuple[PlannedQuery, ...]:
+    listed = dp.items("query", (dict,), _("sections headed [[dp.query]]"))
+    return tuple(read_query(dp.entry("query", entries)) for entries in listed)
 
 
 def write_statistics(statistics: DpSettings, folder: Path) -> dict[str, Any]:
     budget = statistics.budget
-    entries = {
+    entries: dict[str, Any] = {
         "budget": budget and {name: float(amount) for name, amount in vars(budget).items()},
         "max_rows_per_person": statistics.max_rows_per_person,
         "neighbours": None if statistics.neighbours is Neighbours.ADD_REMOVE else statistics.neighbours,
+        "query": [write_query(planned) for planned in statistics.queries] or None,
     }
     # The link to the ledger is never removed, since another program may have begun it after these settings
     # were read.

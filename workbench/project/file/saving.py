@@ -11,6 +11,7 @@ from typing import Any
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import Item
 from tomlkit.items import Table as TomlTable
 
 from workbench.core.errors import InputError
@@ -22,12 +23,13 @@ from workbench.data.sources.tidying import tidy_name
 from workbench.data.table import DataTable
 from workbench.hierarchy.hierarchy import Flat
 from workbench.project.file import FORMAT, record_link, used_keys, word_lists
-from workbench.project.file.dp_keys import write_domain, write_statistics
+from workbench.project.file.dp_keys import read_queries, write_domain, write_statistics
 from workbench.project.file.hierarchy_rules import rule_digest, write_rule
 from workbench.project.file.link_keys import write_links
 from workbench.project.file.long_trees import LongTrees
 from workbench.project.file.paths import path_to
 from workbench.project.file.privacy_keys import write_privacy, write_protection
+from workbench.project.file.section import TomlSection
 from workbench.project.file.source_keys import write_source
 from workbench.project.file.transform_keys import write_acceptances, write_transforms
 from workbench.project.settings.columns import ColumnSettings, LevelLimits
@@ -184,7 +186,10 @@ def _apply(
     _update(document, "pseudonyms", secrets)
     _update(document, "redaction", {"words": settings.word_lists and path_to(folder, settings.word_lists)})
     _update(document, "report", {key: value or None for key, value in vars(settings.report).items()})
-    _update(document, "dp", write_statistics(settings.statistics, folder))
+    statistics = write_statistics(settings.statistics, folder)
+    if _has_queries(document, settings):
+        del statistics["query"]
+    _update(document, "dp", statistics)
     model = None if settings.prediction.model is Learner.LOGISTIC else settings.prediction.model
     _update(document, "evaluate", {**vars(settings.prediction), "model": model})
     _update_list(document, "accept", write_acceptances(settings.accepted))
@@ -192,6 +197,15 @@ def _apply(
     if settings.seen:
         _update(document, "seen", _snapshot_entries(settings.seen))
     _apply_event_tables(settings, entries, folder, document)
+
+
+def _has_queries(document: Mapping[str, Any], settings: Settings) -> bool:
+    """Whether the file lists these queries already, perhaps in other words and with comments."""
+    listed = document.get("dp", {}).get("query", [])
+    with suppress(InputError):
+        section = TomlSection({"query": listed.unwrap() if isinstance(listed, Item) else listed}, "")
+        return read_queries(section) == settings.statistics.queries
+    return False
 
 
 def _apply_event_tables(

@@ -8,6 +8,7 @@ from pathlib import Path
 from workbench.core.errors import InputError
 from workbench.core.i18n.translation import _, localised
 from workbench.project.settings.budget import Budget
+from workbench.project.settings.query import PlannedQuery
 from workbench.project.settings.ranges import check_positive, check_whole
 
 _LARGEST_BOUND = 1e15
@@ -58,6 +59,8 @@ class DpSettings:
     max_rows_per_person: int | None = None
     neighbours: Neighbours = Neighbours.ADD_REMOVE
     ledger: LedgerLink | None = None
+    # The questions that the user means to publish together.
+    queries: tuple[PlannedQuery, ...] = ()
 
     def __post_init__(self) -> None:
         if self.max_rows_per_person is not None:

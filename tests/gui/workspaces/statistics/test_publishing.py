@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QLa
 from tests.gui.steward import Steward, budgeted_project, rows_of, told
 from tests.support import CLINIC, read_rows, snapshot, write_file
 from workbench.core.resources import sample_project
-from workbench.dp.query import RowFilter
 from workbench.gui.budget.modes import EXPLORE
 from workbench.gui.widgets.dialogs import Button
 from workbench.project.settings.budget import Budget
+from workbench.project.settings.query import RowFilter
 
 pytestmark = pytest.mark.slow
 
@@ -43,15 +43,29 @@ def test_a_plan_is_priced_for_free_then_published_exported_and_shown_again(stewa
 
     steward.publish()
     ledger, shown = steward.page, rows_of(steward.page.answer.grid)
-    assert "Left: ε = 1.6" in steward.pane.budget.figures.text() and steward.statistics.state.planned == ()
+    assert "Left: ε = 1.6" in steward.pane.budget.figures.text()
     written = read_rows(steward.write(steward.window.commands.main_button, tmp_path / "answers.csv"))
     assert [row[3:6] for row in written[2:]] == shown and len(shown) == 3
     assert "ε = 0.4 for one row" in steward.write(ledger.report, tmp_path / "answers.html").read_text()
     steward.click_item(ledger.grid, ledger.grid.model().index(1, 0))
     count = cli("dp", "ledger", tmp_path / "study.toml", "--json").json["entries"][0]["value"]
     assert rows_of(ledger.answer.grid) == [[str(count), "30"]] and steward.on_disk.spent == Budget.of(0.4)
-    steward.add()
-    assert "in the ledger already, as entry 2" in told(steward.page.notices)
+    steward.turn_to(steward.pane.queries)
+    assert "in the ledger already, as entry 2" in told(steward.ask_to_publish().notices)
+    steward.click(steward.dialog().decline)
+    steward.click(steward.page.notices.bars[0].buttons[0])
+    assert [row[1] for row in rows_of(steward.statistics.list.grid)] == ['Histogram of "sex"']
+
+
+def test_the_list_is_undone_saved_and_opened_with_the_project(steward, tmp_path, cli):
+    steward.add("Histogram", "sex")
+    steward.trigger(steward.window.commands.undo)
+    assert not rows_of(steward.statistics.list.grid)
+    steward.trigger(steward.window.commands.redo)
+    steward.trigger(steward.window.commands.save)
+    assert 'Histogram of "sex"' in cli("dp", "plan", tmp_path / "study.toml", "--epsilon", 1, "--dry-run").out
+    steward.begin(tmp_path / "study.toml")
+    assert [row[1] for row in rows_of(steward.statistics.list.grid)] == ['Histogram of "sex"']
 
 
 def test_nothing_on_the_publish_side_depends_on_the_rows(user, tmp_path):
@@ -61,6 +75,7 @@ def test_nothing_on_the_publish_side_depends_on_the_rows(user, tmp_path):
         steward.begin(budgeted_project(tmp_path, data)).add("Histogram", "sex")
         pages = steward.pane.queries, steward.pane.responses, steward.pane.synthetic
         seen.append([steward.turn_to(page) and all_that_shows(steward.window) for page in pages])
+        steward.trigger(steward.window.commands.undo)
     assert seen[0] == seen[1] and "± 6" in seen[0][0][2]
     steward.click(steward.statistics.modes.buttons[EXPLORE])
     assert "rows: 9" in steward.window.commands.caption.text() and not steward.can_export

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 
 from workbench.core.errors import InputError
 from workbench.core.i18n.translation import _
-from workbench.dp.query import RowFilter, Statistic
 from workbench.gui.budget import terms
 from workbench.gui.budget.fields import BudgetFields, add_row, number_box, typed_number
 from workbench.gui.shell import glossary
@@ -15,6 +14,7 @@ from workbench.gui.widgets.layouts import row_of
 from workbench.gui.workspaces.partners import fields
 from workbench.partners.totals.question import MOST_DECIMALS, USUAL_DECIMALS, TotalQuestion
 from workbench.project.settings.budget import Budget
+from workbench.project.settings.query import RowFilter, Statistic
 from workbench.project.settings.statistics import Domain
 
 

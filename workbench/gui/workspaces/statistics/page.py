@@ -9,7 +9,6 @@ from workbench.gui.shell.welcome import SharedDocumentWelcome
 from workbench.gui.workspaces.shared_document_page import SharedDocumentPage
 
 if TYPE_CHECKING:
-    from workbench.dp.publishing.plan import PlannedQuery
     from workbench.gui.workspaces.statistics.view import StatisticsView
 
 
@@ -20,21 +19,10 @@ class StatisticsPage(SharedDocumentPage["StatisticsView"]):
         purpose = _("Explore noisy answers and synthetic rows for free, then publish them from a budget.")
         welcome = SharedDocumentWelcome("chart-bell-curve", _("Private statistics"), purpose)
         super().__init__(context, welcome, _("Export answers…"))
-        # The list of queries is kept when the same project is read again with the same columns.
-        self._carried: tuple[object, tuple[PlannedQuery, ...]] = None, ()
 
     def make_workspace(self, document: Document) -> "StatisticsView":
         from workbench.gui.workspaces.statistics.view import StatisticsView
 
         view = StatisticsView(self.context, document)
-        if self._carried[0] == _identity(document):
-            view.state.set_list(self._carried[1])
         view.setFocusProxy(view.question.statistic)
         return view
-
-    def leave_workspace(self, earlier: "StatisticsView") -> None:
-        self._carried = _identity(earlier.document), earlier.state.planned
-
-
-def _identity(document: Document) -> object:
-    return document.project, document.table.names

@@ -1,16 +1,16 @@
 """Publishing queries, responses or synthetic rows. It shows only what the user stated, and the ledger."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtWidgets import QFormLayout
 
 from workbench.core.blocks import TableBlock
 from workbench.core.i18n.translation import _, one_line, quoted
-from workbench.core.notices import Fix, Notice, Severity
+from workbench.core.notices import Fix, FixAction, Notice, Severity
 from workbench.dp.domain import has_public_domain, missing_domains, queryable_columns
-from workbench.dp.ledger.account import LedgerEntry
-from workbench.dp.publishing.plan import PlannedQuery, make_plan
+from workbench.dp.publishing.plan import make_plan
 from workbench.dp.publishing.queries import publish
 from workbench.dp.publishing.randomised_response import plan_responses, publish_responses
 from workbench.dp.synthetic.plan import plan_synthesis, released_columns, with_public_columns
@@ -31,11 +31,17 @@ from workbench.gui.widgets.grid import Grid, GridContents
 from workbench.gui.widgets.notices import Command
 from workbench.gui.widgets.text import Label
 from workbench.project.settings.budget import Budget
+from workbench.project.settings.query import PlannedQuery, Query
 from workbench.project.settings.settings import Settings
 
 ADD_QUESTION = Fix(_("Add the question"), Command.ADD_QUESTION)
 _SOME_DELTA = Budget.of(1, 1e-7).delta
 _NO_COLUMN = _("Synthetic rows need a column that has a role, and public values that you have stated.")
+
+
+@dataclass(frozen=True)
+class _Unlist(FixAction):
+    query: Query
 
 
 class QueriesPage(RequestPage):
@@ -63,6 +69,10 @@ class QueriesPage(RequestPage):
             return Notice(message, Severity.WARNING, (fix,))
         return partial(_request_queries, self._state.planned)
 
+    def fixes_for_repeat(self, description: str) -> tuple[Fix, ...]:
+        repeated = (item.query for item in self._state.planned if item.query.describe() == description)
+        return tuple(Fix(_("Take it off my list"), _Unlist(query)) for query in repeated)[:1]
+
     def show_request(self, request: PublishRequest | None) -> None:
         if request is None:
             self.pages.show_hint(_("Each query's expected error will show here. See the note below."))
@@ -82,7 +92,6 @@ def _request_queries(planned: Sequence[PlannedQuery], settings: Settings, amount
         plan.steps[0].unit,
         plan.notices,
         lambda table, ledger, cancel: publish(table, plan, ledger, cancel).entries,
-        [item.query for item in planned],
     )
 
 
@@ -197,9 +206,7 @@ class PublishPane(SpendingPane):
     def _apply_fix(self, fix: Fix) -> None:
         if fix == ADD_QUESTION:
             self._state.add(self._state.query)
+        elif isinstance(fix.action, _Unlist):
+            self._state.remove([fix.action.query])
         else:
             super()._apply_fix(fix)
-
-    def _present(self, request: PublishRequest, entries: Sequence[LedgerEntry]) -> None:
-        super()._present(request, entries)
-        self._state.remove(request.queries)

@@ -12,7 +12,6 @@ from workbench.core.errors import InputError
 from workbench.core.i18n.translation import _, clauses, one_line
 from workbench.core.notices import Fix
 from workbench.dp.domain import has_public_domain, missing_domains, queryable_columns
-from workbench.dp.query import RowFilter, Statistic
 from workbench.gui.budget import terms
 from workbench.gui.budget.domain_dialog import missing_domain_notice
 from workbench.gui.budget.fields import add_row, number_box, typed_number
@@ -25,6 +24,7 @@ from workbench.gui.widgets.layouts import row_of
 from workbench.gui.widgets.notices import Command, NoticeBar
 from workbench.gui.widgets.text import ElidedLabel, button_text, tooltip
 from workbench.gui.widgets.theme import icon
+from workbench.project.settings.query import RowFilter, Statistic
 from workbench.project.settings.settings import Settings
 
 _THRESHOLD = Fix(_("They are not public"), Command.USE_THRESHOLD)

@@ -85,6 +85,9 @@ class ListCard(FormCard):
 class StatisticsView(TwoModeView[PublishPane]):
     def __init__(self, context: WindowContext, document: Document) -> None:
         super().__init__(context, document, ModeSwitcher())
+        self._read_list()
+        document.changed.connect(self._read_list)
+        self.state.list_changed.connect(self._keep_list)
         self.question, self.list = QuestionCard(document, self.state), ListCard(self.state)
         self.synthetic = SyntheticSimulation(document, self.state, self.watch)
         self.explore = ExplorePane(document, self.state, self.synthetic)
@@ -97,3 +100,9 @@ class StatisticsView(TwoModeView[PublishPane]):
 
     def exploring_pane(self, mode: Mode) -> QWidget:
         return self.explore
+
+    def _read_list(self) -> None:
+        self.state.set_list(self.document.settings.statistics.queries)
+
+    def _keep_list(self) -> None:
+        self.document.change(self.document.settings.with_statistics(queries=self.state.planned))

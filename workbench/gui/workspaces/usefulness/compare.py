@@ -168,5 +168,5 @@ class ComparePane(EvaluationPane):
 
 def _basis(settings: Settings) -> object:
     """Everything that the figures depend on, including the hierarchies' files."""
-    plain = replace(settings, report=ReportDetails()).with_statistics(budget=None, ledger=None)
+    plain = replace(settings, report=ReportDetails()).with_statistics(budget=None, ledger=None, queries=())
     return plain, [file_fingerprint(path) for path in release_files(plain, None)]

@@ -88,7 +88,7 @@ class SimulationPane(EvaluationPane):
         except InputError as error:
             self.clear(str(error))
             return
-        stated = replace(settings.statistics, budget=None, ledger=None)
+        stated = replace(settings.statistics, budget=None, ledger=None, queries=())
         basis = settings.columns, settings.person, stated, target, settings.prediction.group, columns
         if basis != self._basis:
             self.clear(AWAITED)

@@ -7,7 +7,6 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
 from workbench.core.i18n.translation import _
-from workbench.dp.query import Query, Statistic
 from workbench.gui.budget import modes
 from workbench.gui.budget.modes import Mode, ModeSwitcher
 from workbench.gui.budget.two_mode_view import TwoModeView
@@ -18,6 +17,7 @@ from workbench.gui.workspaces.usefulness.compare import ComparePane
 from workbench.gui.workspaces.usefulness.publish_pane import TrainingPane
 from workbench.gui.workspaces.usefulness.simulation import SimulationPane
 from workbench.gui.workspaces.usefulness.task import TaskCard
+from workbench.project.settings.query import Query, Statistic
 
 COMPARE = Mode(
     _("&Compare"),

@@ -10,7 +10,6 @@ from workbench.core.i18n.translation import _, one_line
 from workbench.dp.domain import queryable_columns
 from workbench.dp.mechanisms import LEAST_EPSILON, MOST_EPSILON
 from workbench.dp.noise_distributions import BETA
-from workbench.dp.query import Query, Statistic
 from workbench.dp.simulation.accuracy import AccuracyCurve
 from workbench.dp.simulation.composition import GROUP, LARGEST_GROUP
 from workbench.dp.simulation.parameters import (
@@ -31,6 +30,7 @@ from workbench.gui.widgets.layouts import hbox
 from workbench.gui.widgets.slider_box import SliderBox
 from workbench.gui.widgets.text import ElidedLabel, Label
 from workbench.privacy.roles import Role
+from workbench.project.settings.query import Query, Statistic
 
 _EPSILONS = (0.01, 0.02, 0.03, 0.05, 0.07, *(step / 10 for step in range(1, 21)), 2.5, 3, 4, 5, 6, 8, 10)
 _DELTAS = tuple(float(f"1e-{power}") for power in range(9, 1, -1))

@@ -8,6 +8,7 @@ from enum import StrEnum
 
 from workbench.core.errors import InputError
 from workbench.core.i18n.translation import _, listing, number, quoted
+from workbench.project.settings.ranges import check_positive
 
 
 class Statistic(StrEnum):
@@ -94,3 +95,16 @@ class Query:
             return what
         conditions = _(" and ").join(condition.describe() for condition in self.where)
         return _("{what}, where {conditions}").format(what=what, conditions=conditions)
+
+
+@dataclass(frozen=True)
+class PlannedQuery:
+    """A query on a list whose members share one amount of ε and δ."""
+
+    query: Query
+    weight: float = 1
+    # None means Gaussian noise if the plan has a δ, and Laplace if not.
+    noise: NoiseKind | None = None
+
+    def __post_init__(self) -> None:
+        check_positive("weight", self.weight)
