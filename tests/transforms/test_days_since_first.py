@@ -65,7 +65,7 @@ def test_linked_tables_can_state_the_first_event(tmp_path):
     export(prepared.release(settings), tmp_path / "out.csv")
     assert read_release(tmp_path / "out.csv")[["in", "out"]].to_dict() == days_from(visits, visits["first"])
     people = prepared.people(settings)
-    earliest = event_days.earliest_days(prepared.table, settings, people).take(people.of_row)
+    earliest = event_days.first_event_of_rows(prepared.table, replace(settings, first_event=None), people)
     assert earliest.astype("datetime64[D]").tolist() == first_events(visits).tolist()
 
 

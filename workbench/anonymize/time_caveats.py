@@ -10,7 +10,7 @@ from workbench.data.values.notation import ValueType
 from workbench.pii.demographics import Demographic, trait_of
 from workbench.privacy.people import People
 from workbench.project.calendar_clues import Clue, calendar_clues
-from workbench.project.event_days import first_event_of_rows
+from workbench.project.event_days import days_of_rows, first_event_of_rows
 from workbench.project.prepared_columns import PreparedColumns
 from workbench.project.settings.changes import LeaveOut
 from workbench.project.settings.settings import Settings
@@ -25,7 +25,8 @@ def time_caveats(prepared: PreparedColumns, settings: Settings) -> list[Notice]:
 
     def found() -> list[Notice]:
         clues = _clues(prepared, settings, events, people) if people else ()
-        return [*clues, *_shift_notice(settings, events), *_first_events_at_birth(prepared, settings, people)]
+        births = *_first_events_at_birth(prepared, settings, people), *_infancy(prepared, settings, people)
+        return [*clues, *_shift_notice(settings, events), *births]
 
     # Neither the thresholds nor the hierarchies play a part.
     columns = [(c.role, c.reading, c.transforms) for c in map(settings.column, names)]
@@ -65,6 +66,22 @@ def _shift_notice(settings: Settings, events: list[str]) -> Iterator[Notice]:
         )
         days = max(shift.days for shift in shifts.values())
         yield Notice(message.format(names=listing(map(quoted, shifts)), days=number(days)))
+
+
+def _infancy(prepared: PreparedColumns, settings: Settings, people: People | None) -> Iterator[Notice]:
+    table = prepared.table
+    if names := settings.counting_days(table.names):
+        earliest = np.fmin.reduce([days_of_rows(table, settings, name) for name in names])
+        if count := int((earliest < first_event_of_rows(table, settings, people)).sum()):
+            message = ngettext(
+                "{count} row has a blank for a date in its person's first year of life, since days counted "
+                "from then would be an exact age. To count from birth, release the date of birth as days.",
+                "{count} rows have a blank for a date in their person's first year of life, since days "
+                "counted from then would be an exact age. To count from birth, release the date of birth as "
+                "days.",
+                count,
+            )
+            yield Notice(message.format(count=number(count)))
 
 
 def _first_events_at_birth(

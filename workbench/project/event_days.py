@@ -1,16 +1,24 @@
 """The days of a table's events, and each person's first."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 
 from workbench.core.errors import InputError
 from workbench.core.i18n.translation import _, ngettext, number, quoted
-from workbench.data.grouping import Flags, Floats
+from workbench.data.grouping import Codes, Flags, Floats
 from workbench.data.table import Column, DataTable
 from workbench.data.values.calendar_days import calendar_days
+from workbench.data.values.notation import ValueType
+from workbench.data.values.quantities import read_quantities
+from workbench.pii.demographics import Demographic, trait_of
 from workbench.privacy.people import People
 from workbench.project.settings.table import TableSettings
+
+# The days of a person's first year of life.
+INFANCY = 365
+# For each row, its person and a day.
+Events = tuple[Codes, Floats]
 
 
 def days_of_rows(table: DataTable, settings: TableSettings, name: str) -> Floats:
@@ -19,29 +27,52 @@ def days_of_rows(table: DataTable, settings: TableSettings, name: str) -> Floats
     return calendar_days(column, settings.column(name).reading).take(column.codes)
 
 
-def earliest_days(table: DataTable, settings: TableSettings, people: People) -> Floats:
-    """Each person's earliest date in the columns that are released as days, or NaN for one who has none.
+def births_of_rows(table: DataTable, settings: TableSettings) -> Floats:
+    """Each row's day of birth, or NaN. Whoever releases that date as days has chosen to count from it."""
+    born = np.full(table.rows, np.nan)
+    for column in table.columns:
+        if trait_of(column) is Demographic.BIRTH and not settings.counts_days(column.name):
+            dates = read_quantities(column, settings.column(column.name).reading)
+            if dates and dates.type is ValueType.DATE:
+                # Beside a parent's date of birth, the later one is the person's.
+                np.fmax(born, np.floor(dates.numbers).take(column.codes), out=born)
+    return born
 
-    A date is its days since 1 January 1970. There is an entry for each code below `people.count`.
+
+def events_of(table: DataTable, settings: TableSettings, person_of_row: Codes) -> list[Events]:
+    return [(person_of_row, days_of_rows(table, settings, n)) for n in settings.counting_days(table.names)]
+
+
+def first_days(events: Sequence[Events], births: Events, people: int) -> Floats:
+    """The day that each person's dates count from, or NaN. The last entry is for rows that are nobody's.
+
+    Counted from a birth, or from a check-up soon after it, the days would be an exact age. Such a person's
+    days count from their first event after `INFANCY`, and any earlier date is left blank.
     """
-    first = np.full(people.count + 1, np.nan)
-    np.fmin.at(first, people.of_row, _earliest_in_row(table, settings, settings.counting_days(table.names)))
-    return first[:-1]
+    first, born, later = np.full((3, people + 1), np.nan)
+    np.fmax.at(born, *births)
+    for who, days in events:
+        np.fmin.at(first, who, days)
+        np.fmin.at(later, who, np.where(days >= born.take(who) + INFANCY, days, np.nan))
+    # A time zone can put the birth's own record on the day before.
+    infants = (first >= born - 1) & (first < born + INFANCY)
+    first[infants] = np.fmax(later, born + INFANCY)[infants]
+    first[-1] = np.nan
+    return np.asarray(first)
 
 
 def first_event_of_rows(table: DataTable, settings: TableSettings, people: People | None) -> Floats:
     """The day that each row's dates are counted from."""
-    names = settings.counting_days(table.names)
-    own = _earliest_in_row(table, settings, names)
+    who, count = (people.of_row, people.count) if people else (np.arange(table.rows), table.rows)
+    events = events_of(table, settings, who)
     if settings.first_event is not None:
         first = days_of_rows(table, settings, settings.first_event)
-    elif people:
-        first = np.append(earliest_days(table, settings, people), np.nan).take(people.of_row)
-    elif settings.states_one_row_each:
-        return own
+    elif people or settings.states_one_row_each:
+        first = first_days(events, (who, births_of_rows(table, settings)), count).take(who)
     else:
-        raise nobody_named(table.column(names[0]))
-    refuse_dates_of_nobody(table, settings, np.isnan(first) & ~np.isnan(own))
+        raise nobody_named(table.column(settings.counting_days(table.names)[0]))
+    dated = ~np.isnan(np.fmin.reduce([days for _who, days in events]))
+    refuse_dates_of_nobody(table, settings, np.isnan(first) & dated)
     return first
 
 
@@ -70,10 +101,3 @@ def refuse_dates_of_nobody(table: DataTable, settings: TableSettings, rows: Flag
                 place=table.origin.place(int(rows.argmax())),
             )
         )
-
-
-def _earliest_in_row(table: DataTable, settings: TableSettings, names: Iterable[str]) -> Floats:
-    earliest = np.full(table.rows, np.nan)
-    for name in names:
-        np.fmin(earliest, days_of_rows(table, settings, name), out=earliest)
-    return earliest

@@ -224,14 +224,15 @@ class PreparedColumns:
 
     def _days(self, settings: TableSettings, name: str) -> Column:
         table, people = self.table, self.people(settings)
-        readings = [(each, settings.column(each).reading) for each in settings.counting_days(table.names)]
+        readings = settings.counting_days(table.names), [settings.column(n).reading for n in table.names]
         inputs = readings, people, settings.first_event, settings.states_one_row_each
 
         def counted_from_first() -> Column:
             first = self.memo.reuse(
                 "first events", inputs, lambda: first_event_of_rows(table, settings, people)
             )
-            return days_column(table.column(name), days_of_rows(table, settings, name) - first)
+            days = days_of_rows(table, settings, name) - first
+            return days_column(table.column(name), np.where(days < 0, np.nan, days))
 
         return self.memo.reuse(("days", name), inputs, counted_from_first)
 

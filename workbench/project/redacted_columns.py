@@ -80,10 +80,11 @@ def redacted_column(
             and found.type is ValueType.DATE
         ]
         dates = text_dates.movable_dates(redacted, events, known, settings.column(name).reading.date_order)
-        counts_days = settings.counting_days(table.names)
-        return RedactedColumn(
-            redacted, dates, first_event_of_rows(table, settings, people) if counts_days else None
-        )
+        if not settings.counting_days(table.names):
+            return RedactedColumn(redacted, dates)
+        first = first_event_of_rows(table, settings, people)
+        # Where the row's own date is blank for its person's infancy, those in its text stay masked.
+        return RedactedColumn(redacted, dates[~(events < first).take(dates["row"])], first)
 
     readings = [settings.column(each).reading for each in table.names] if dated else None
     first = settings.first_event and table.column(settings.first_event)

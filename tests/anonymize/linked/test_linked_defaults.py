@@ -28,6 +28,27 @@ def test_tables_of_one_row_a_person_count_with_the_persons_traits(cli, start):
         assert joined.groupby(quasi)["patient_id"].nunique().min() >= 5
 
 
+def test_days_count_from_no_event_in_a_persons_first_year(cli, start):
+    tables, draw, born = hospital(), random.Random(0), {}
+    for visit in tables["visits"][1:]:
+        born[visit[1]] = min(born.get(visit[1], date.max), visit[2])
+    born = {who: day for who, day in born.items() if draw.random() < 0.3}
+
+    def birth(row):
+        return born.get(row[0], date(1950, 1, 1) + timedelta(draw.randrange(15_000)))
+
+    tables["patients"] = with_column([row[:2] + row[3:] for row in tables["patients"]], "birth_date", birth)
+    project = start(tables)
+    project.write_text(
+        project.read_text().replace("max_suppression_percent = 5", "max_suppression_percent = 0")
+    )
+    visits = exported(cli, project)[1]["visits"]
+    infancy = [row for row in tables["visits"][1:] if row[1] in born and (row[2] - born[row[1]]).days < 365]
+    assert (visits["admitted"] == "").sum() == len(infancy) > 30
+    days = visits.set_index("patient_id")[["admitted", "discharged"]].stack()
+    assert set(days[days != ""].astype(int).groupby("patient_id").min()) == {0}
+
+
 def test_dates_among_years_and_months_are_not_released(cli, start):
     tables, draw = hospital(), random.Random(0)
 

@@ -9,9 +9,13 @@ import pandas as pd
 import pytest
 
 from tests.transforms.test_rules import result_of
+from workbench.anonymize.anonymizer import Anonymizer
 from workbench.anonymize.export import export
 from workbench.core.errors import UnmetError
+from workbench.data.sources.read_table import read_table
+from workbench.privacy.roles import Role
 from workbench.project.file.loading import load_project
+from workbench.transforms.days_since_first import DaysSinceFirst
 from workbench.transforms.lowest_of_person import LowestOfPerson
 
 pytestmark = pytest.mark.slow
@@ -92,14 +96,30 @@ def test_an_unreadable_date_is_named_by_the_first_release(cli, tmp_path):
     assert done.code == 2 and 'cannot be read as a date: "2019-02-30" (line 9)' in done.err
 
 
-def test_a_clue_that_the_user_releases_is_warned_of_and_so_is_a_first_event_at_birth(cli, tmp_path):
-    frame = stays()
-    frame.loc[frame["patient_id"] == "P001", "birth_date"] = frame["admitted"][4]
-    project = offered(cli, tmp_path, frame, "--recipient", "contract", "--quasi", "year")
+def test_a_clue_that_the_user_releases_is_warned_of(cli, tmp_path):
+    project = offered(cli, tmp_path, stays(), "--recipient", "contract", "--quasi", "year")
     project.write_text(project.read_text().replace('per_person = "lowest"', ""))
     said = " ".join(notice.text for notice in result_of(project).notices)
     assert '"year" tells when events took place' in said and '"age" changes between' in said
-    assert "For 1 person the first event is on the day of birth" in said
+
+
+def test_days_never_count_from_a_birth_unless_the_user_releases_it_as_days(cli, tmp_path):
+    frame = stays().drop(columns=["age", "left", "death_date", "year", "x1", "x2"])
+    born = date(2016, 3, 1)
+    ages = [born + timedelta(days) for days in (0, 364, 365, 400)]
+    frame.loc[4:7, "birth_date"], frame.loc[4:7, "admitted"] = born, ages
+    project = offered(cli, tmp_path, frame, "--recipient", "contract")
+    release = exported(cli, project)
+    (infant,) = release["patient_id"][release["admitted"].isna()].unique()
+    assert sorted(release["admitted"][release["patient_id"] == infant].fillna(-1)) == [-1, -1, 0, 35]
+
+    settings = load_project(project)
+    settings = settings.with_choice(["birth_date"], Role.INSENSITIVE).with_transform(
+        "birth_date", DaysSinceFirst()
+    )
+    result = Anonymizer(read_table(tmp_path / "stays.csv")).release(settings)
+    assert [result.carried["admitted"].text(row) for row in range(4, 8)] == ["0", "364", "365", "400"]
+    assert "the first event is on the day of birth" in " ".join(notice.text for notice in result.notices)
 
 
 def test_the_independent_check_catches_an_age_that_is_not_the_lowest(cli, tmp_path, monkeypatch):

@@ -29,7 +29,7 @@ from workbench.core.tasks import NEVER, TaskContext
 from workbench.data.grouping import Codes, Floats
 from workbench.data.table import Column, DataTable, recode
 from workbench.privacy.roles import Role
-from workbench.project.event_days import days_of_rows, earliest_days
+from workbench.project.event_days import births_of_rows, days_of_rows, events_of, first_days
 from workbench.project.linked_joins import (
     NO_ROW,
     LinkedTable,
@@ -287,16 +287,19 @@ class LinkedAnonymizer:
         }
 
         def earliest() -> Floats:
-            first = np.full(who.count, np.nan)
+            events = []
             for table in map(linked.__getitem__, dated):
-                owners = replace(who, of_row=np.append(who.of_row, who.count).take(table.join.person_rows))
+                owners = np.append(who.of_row, who.count).take(table.join.person_rows)
                 try:
-                    first = np.fmin(first, earliest_days(table.table, table.settings, owners))
+                    events += events_of(table.table, table.settings, owners)
                 except InputError as error:
                     raise TableFault(table.settings.name, error) from None
-            return np.append(first, np.nan).take(who.of_row)
+            births = who.of_row, births_of_rows(people.table, people.settings)
+            return first_days(events, births, who.count).take(who.of_row)
 
-        return self._memo.reuse("first events", (who, dated, [linked[name].join for name in dated]), earliest)
+        readings = [people.settings.column(name).reading for name in people.table.names]
+        inputs = who, dated, readings, [linked[name].join for name in dated]
+        return self._memo.reuse("first events", inputs, earliest)
 
 
 def _of_traits(linked: Mapping[str, LinkedTable]) -> list[str]:

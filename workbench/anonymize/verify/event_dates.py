@@ -11,31 +11,40 @@ from workbench.anonymize.verify.cells import CodedColumn, flags, text_array
 from workbench.anonymize.verify.expected_release import RuleInputs, TransformRule, WrittenColumn
 from workbench.core.i18n.translation import _
 
-_CENTURY = 36_525
+_CENTURY, _YEAR = 36_525, 365
+
+
+def origins(events: pd.DataFrame, births: pd.DataFrame) -> pd.Series:
+    """Each person's first day or, if that is in their first year, the first after it.
+
+    Both frames have the columns `person` and `day`.
+    """
+    first = events.groupby("person")["day"].min()
+    birthday = births.groupby("person")["day"].max().reindex(first.index) + _YEAR
+    later = events[events["day"] >= events["person"].map(birthday)].groupby("person")["day"].min()
+    return first.mask((birthday - first).between(1, _YEAR + 1), later.reindex(first.index).fillna(birthday))
 
 
 class DaysSinceFirstRule(TransformRule):
     """The engine claims the column's days as its source. Other rules hold the file to that source."""
 
     def __init__(self, inputs: RuleInputs) -> None:
-        own, counted, stated_first, _read = inputs.event_dates()
-        self.own, self.earliest = own, pd.Series(np.fmin.reduce(counted))
-        self.stated_first = stated_first
+        self.own, self.all_days, self.stated_first, self.births, _read = inputs.event_dates()
 
     def faults(self, column: WrittenColumn) -> Iterator[tuple[str, int]]:
         assert column.source
-        if self.stated_first is not None:
-            first = self.stated_first
-        elif column.input_people:
-            first = self.earliest.groupby(column.input_people[0]).transform("min").to_numpy()
-        else:
-            first = self.earliest.to_numpy()
+        if (first := self.stated_first) is None:
+            people = column.input_people[0] if column.input_people else np.arange(len(self.own))
+            *events, births = (
+                pd.DataFrame({"person": people, "day": d}) for d in (*self.all_days, self.births)
+            )
+            first = origins(pd.concat(events), births).reindex(people).to_numpy()
         texts = pd.Series(column.source.values.to_pylist(), dtype=object)
         # A text that is no whole number, such as a date, matches no count of days.
         numbers = texts.where(texts.str.fullmatch(r"-?[0-9]+"), np.inf).mask(texts == "").astype(float)
         claimed = numbers.to_numpy().take(column.by_written_row(column.source.value_of_row))
-        days = column.by_written_row(self.own - first)
-        wrong = (claimed != days) & ~(np.isnan(claimed) & np.isnan(column.by_written_row(self.own)))
+        days = column.by_written_row(np.where(self.own < first, np.nan, self.own - first))
+        wrong = (claimed != days) & ~(np.isnan(claimed) & np.isnan(days))
         yield _("Days that are not those since the person's first event"), int(wrong.sum())
 
 

@@ -114,6 +114,7 @@ class EventDates(NamedTuple):
     counted: Sequence[Array]
     # The person's first event, where linked tables state it.
     first: Array | None
+    births: Array
     # Reads other texts as the column's dates are read.
     read: Callable[[pa.Array], Array]
 

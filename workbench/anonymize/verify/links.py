@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from workbench.anonymize.checks import ThresholdCheck, figure_check, none_check
 from workbench.anonymize.verify.cells import Array, CancelPoll, CodedColumn, flags, groups
+from workbench.anonymize.verify.event_dates import origins
 from workbench.anonymize.verify.expected_release import ExpectedRelease
 from workbench.anonymize.verify.pycanon_check import PANDAS
 from workbench.anonymize.verify.read_back import FileContents
@@ -33,8 +34,10 @@ class ExpectedTable:
     # The keys that share their pseudonyms with other tables', by the name that they share.
     shared: Sequence[tuple[ExpectedKey, str]]
     max_events: int | None
-    # By input row, where dates are released as days: the row's earliest, and the day they are counted from.
-    days: tuple[Array, Array] | None
+    # By input row, where dates are released as days: each column's, and the day they are counted from.
+    days: tuple[Sequence[Array], Array] | None
+    # By input row of the person table: the day of birth, or NaN.
+    births: Array | None
     # By input row: the person whom the engine claims that it belongs to, or -1.
     claimed_people: Array
 
@@ -75,9 +78,9 @@ def verify_links(tables: Mapping[str, WrittenTable], k: int, poll: CancelPoll) -
             yield ThresholdCheck(**{**vars(check), "subject": labelled(name, check.subject)})
     if shared := list(_shared_keys(tables)):
         yield none_check(_("Shared keys whose pseudonyms differ between tables"), sum(shared), PANDAS)
-    if dated := [table.expected for table in tables.values() if table.expected.days]:
+    if any(table.expected.days for table in tables.values()):
         subject = _("People whose days do not count from their first event in any table")
-        yield none_check(subject, _miscounted(dated), PANDAS)
+        yield none_check(subject, _miscounted([table.expected for table in tables.values()]), PANDAS)
 
 
 def _is_of_traits(table: ExpectedTable, people: str) -> bool:
@@ -158,11 +161,14 @@ def _shared_keys(tables: Mapping[str, WrittenTable]) -> Iterator[int]:
 
 def _miscounted(tables: Sequence[ExpectedTable]) -> int:
     """Counted from any other day, such as one that is the same for everybody, the days would tell dates."""
-    frames = [
-        pd.DataFrame({"person": table.claimed_people, "day": table.days[0], "origin": table.days[1]})
-        for table in tables
-        if table.days
-    ]
-    by_person = pd.concat(frames).query("person >= 0").dropna().groupby("person", sort=False)
-    found = by_person.agg(first=("day", "min"), lowest=("origin", "min"), highest=("origin", "max"))
-    return int(((found["first"] != found["lowest"]) | (found["first"] != found["highest"])).sum())
+    events, stated, births = [], [], []
+    for table in tables:
+        own = pd.DataFrame({"person": table.claimed_people})
+        if table.days:
+            events += [own.assign(day=days) for days in table.days[0]]
+            stated.append(own.assign(day=table.days[1]))
+        if table.births is not None:
+            births.append(own.assign(day=table.births))
+    right = origins(pd.concat(events).query("person >= 0").dropna(), pd.concat(births))
+    found = pd.concat(stated).drop_duplicates().join(right.rename("right"), on="person", how="inner")
+    return int(found["person"][found["day"] != found["right"]].nunique())

@@ -28,7 +28,7 @@ from workbench.data.writers.output_format import OutputFormat
 from workbench.hierarchy.hierarchy import HierarchyRule, build_hierarchy
 from workbench.hierarchy.intervals import Intervals
 from workbench.privacy.roles import Role
-from workbench.project.event_days import days_of_rows, first_event_of_rows
+from workbench.project.event_days import births_of_rows, days_of_rows, first_event_of_rows
 from workbench.project.prepared_columns import PreparedColumns, released_rule
 from workbench.project.redacted_columns import table_values
 from workbench.project.settings.columns import ColumnSettings
@@ -142,7 +142,9 @@ def rules_for(
         counted = [days(each) for each in settings.counting_days(prepared.table.names)]
         read = read_days(original, settings.column(name).reading)[1].days
         first = None if settings.first_event is None else days(settings.first_event)
-        return expected_release.EventDates(days(name), counted, first, read)
+        return expected_release.EventDates(
+            days(name), counted, first, births_of_rows(prepared.table, settings), read
+        )
 
     def hierarchy() -> list[pa.Array]:
         tree = prepared.carried_hierarchy(settings, name)

@@ -2,14 +2,12 @@
 
 from collections.abc import Mapping
 
-import numpy as np
-
 from workbench.anonymize.result import AnonymizationResult
 from workbench.anonymize.verify.cells import CodedColumn
 from workbench.anonymize.verify.expected_release import ExpectedRelease
 from workbench.anonymize.verify.links import ExpectedKey, ExpectedTable
 from workbench.data.grouping import Codes
-from workbench.project.event_days import days_of_rows
+from workbench.project.event_days import births_of_rows, days_of_rows
 
 
 def expected_table(
@@ -28,8 +26,10 @@ def expected_table(
     )
     days = None
     if (dated := settings.counting_days(data.names)) and settings.first_event:
-        earliest = np.fmin.reduce([days_of_rows(data, settings, name) for name in dated])
-        days = earliest, days_of_rows(data, settings, settings.first_event)
+        days = (
+            [days_of_rows(data, settings, name) for name in dated],
+            days_of_rows(data, settings, settings.first_event),
+        )
     return ExpectedTable(
         release,
         key(links.key) if links.key and pointed_to else None,
@@ -37,5 +37,6 @@ def expected_table(
         [(key(name), kind) for name, kind in shared.items()],
         links.max_events,
         days,
+        None if links.parents else births_of_rows(data, settings),
         people,
     )
