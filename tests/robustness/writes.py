@@ -10,7 +10,7 @@ from tests.compat.tour import HEADER, LINES, PROJECT, ROWS
 from tests.project.arx.arx_archives import make_deid
 from tests.robustness.parsers import command
 from tests.support import REPOSITORY, write_file
-from workbench.core.optional_libraries import PSI_HAS_BUILD
+from workbench.core.optional_libraries import PSI_HAS_BUILD, has_text_extra
 
 
 @dataclass(frozen=True)
@@ -74,6 +74,18 @@ def _language():
     _save("fr")
 
 
+def _text_model():
+    """Only the writing is tried: a real model's weights would be copied and run for every mishap."""
+    from unittest.mock import patch
+
+    from workbench.text_models import store
+    from workbench.text_models.offer import folder_offer
+    from workbench.text_models.purpose import Purpose
+
+    with patch.dict("os.environ", WORKBENCH_MODELS="workbench-models"), patch.object(store, "_built"):
+        store.install(Purpose.EMBEDDINGS, folder_offer(Path("fetched")))
+
+
 def _partners(step):
     return next(line for line in LINES if line.startswith(f"partners {step} "))
 
@@ -117,6 +129,8 @@ WRITES = {
 }
 if PSI_HAS_BUILD:
     WRITES["matching rows"] = Write("partners overlap-read reply --secret asked -o both.csv", "both.csv")
+if has_text_extra():
+    WRITES["text model"] = Write(_text_model)
 
 
 def prepare(name):
@@ -130,6 +144,13 @@ def prepare(name):
         write_tables(Path(), hospital(60))
         shutil.copy(REPOSITORY / "tests" / "anonymize" / "linked" / "format-1-linked.toml", "linked.toml")
         Path("linked").mkdir()
+    if name == "text model":
+        Path("fetched").mkdir()
+        for size in (300, 9_000):  # the first is the model that gets replaced
+            for file in ("config.json", "tokenizer.json", "model.safetensors"):
+                write_file(Path("fetched", file), "1" * size)
+            if size == 300:
+                _text_model()
     action = WRITES[name].action
     earlier = {
         "look-up table": ["anonymize named.toml -o named.csv --key old.key --lookup lookup.csv"],
