@@ -6,11 +6,13 @@ import numpy as np
 import pytest
 
 from tests.dp.training.prompt_studies import PRIVATE, QUESTIONS, TESTS, notes_study, public_file
+from workbench.core.errors import InputError
 from workbench.core.optional_libraries import has_text_extra
 from workbench.core.tasks import NEVER
 from workbench.dp.ledger.file import read_account
 from workbench.dp.private_table import load_for_publishing, read_for_publishing, read_public_rows
 from workbench.dp.training.noise import PublishedTrainingNoise
+from workbench.dp.training.prompt_extracts import refuse_extract
 from workbench.dp.training.prompt_pate import PrivateTexts, ballot, student_prompt, teacher_prompts
 from workbench.dp.training.prompt_plan import plan_prompt
 from workbench.dp.training.prompt_publishing import private_texts, prompt_of
@@ -118,6 +120,39 @@ def test_a_refusal_says_why_and_spends_nothing(cli, tmp_path, monkeypatch, more,
     Path("one.csv").write_text("note,clinic\nSame,lungs\nSame,bones\n")
     finished = publish(cli, project, public_file(tmp_path), *more)
     assert finished.code == 2 and said in finished.err and not project.with_suffix(".ledger").exists()
+
+
+SECRET = "Mrs Okafor has coughed blood since her husband went to prison in March."
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        SECRET,
+        SECRET.upper().replace(" ", "  "),
+        "Mrs [NAME] has coughd blood since her husband went to prison in [DATE].",
+        "coughed blood since her husband went",
+        f"A letter from the ward, which was sent on to us last week, says this. {SECRET} What should we do?",
+    ],
+)
+def test_one_text_from_the_private_table_is_refused_though_changed(cli, tmp_path, copy):
+    # The row has no class, and so teaches nothing, but its text is private all the same.
+    project = notes_study(tmp_path, [*PRIVATE, ["z", SECRET, ""]])
+    finished = publish(cli, project, public_file(tmp_path, [*QUESTIONS, copy]))
+    assert finished.code == 2 and "are in the private table" in finished.err and "Okafor" not in finished.err
+    assert not project.with_suffix(".ledger").exists() and not (tmp_path / "prompt.json").exists()
+
+
+def test_private_tests_are_refused_but_not_a_phrase_that_is_shared_by_chance(tmp_path):
+    project, private = notes_study(tmp_path), [SECRET, "No complaints", f"{SECRET} Her back is stiff too."]
+    others = {f"Room {number}": "lungs" for number in range(10)}
+
+    def check(tests):
+        refuse_extract(planned(project, public_file(tmp_path, tests=tests), Budget.of(1)), private, NEVER)
+
+    check(others | {"No complaints.": "bones"})
+    with pytest.raises(InputError, match="are in the private table"):
+        check(others | dict.fromkeys(private, "bones"))
 
 
 def test_a_dry_run_is_the_same_whatever_the_rows(cli, tmp_path):

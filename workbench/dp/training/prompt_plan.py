@@ -27,6 +27,8 @@ from workbench.project.settings.settings import Settings
 
 MOST_TEACHERS = 2_000
 _MOST_CLASSES, _QUESTIONS_A_CLASS, _MOST_TESTS = 10, 4, 100
+# A text as short as "No complaints" teaches little, and may be in the private table too, by chance.
+_SHORT_CHARACTERS = 25
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,8 @@ class PromptPlan:
     def notices(self) -> tuple[Notice, ...]:
         message = _(
             "The prompt will quote public texts word for word. They must come from none of the private "
-            "table's people, and be fit to publish."
+            "table's people, and be fit to publish. Copies of private texts are refused. ε does not cover "
+            "that check: the prompt shows that its texts are not in the table."
         )
         notices = [Notice(message, Severity.WARNING)]
         if not self.tests:
@@ -138,13 +141,15 @@ def _public_texts(
         LabelledText(*pair) for pair in dict(zip(texts_of(public, text), labels, strict=True)).items()
     ]
     # The file may be sorted by class. A fixed order will do, since these texts are public.
-    shuffled = (distinct[row] for row in np.random.default_rng(0).permutation(len(distinct)))
-    texts = sorted((each for each in shuffled if each.text), key=lambda each: each.label < classes)
+    shuffled = [distinct[row] for row in np.random.default_rng(0).permutation(len(distinct))]
+    texts = [each for each in shuffled if each.text]
+    texts.sort(key=lambda each: (each.label < classes, len(each.text) < _SHORT_CHARACTERS))
     if len(texts) < classes:
         message = _("{file} needs at least {least} different texts under {name}, and has {count}.")
         raise InputError(
             message.format(file=public.origin.name, least=classes, name=quoted(text), count=len(texts))
         )
     asked = _QUESTIONS_A_CLASS * classes
-    tests = [each for each in texts[asked:] if each.label < classes]
-    return tuple(each.text for each in texts[:asked]), tuple(tests[:_MOST_TESTS])
+    questions = tuple(each.text for each in texts[:asked])
+    tests = [each for each in shuffled if each.text and each.text not in questions and each.label < classes]
+    return questions, tuple(tests[:_MOST_TESTS])

@@ -13,6 +13,7 @@ from workbench.dp.ledger.ledger import Ledger
 from workbench.dp.publishing.published_prompt import PublishedPrompt
 from workbench.dp.publishing.queries import PublishedQueries
 from workbench.dp.training.noise import PublishedTrainingNoise
+from workbench.dp.training.prompt_extracts import refuse_extract
 from workbench.dp.training.prompt_pate import (
     PrivateTexts,
     prompt_votes,
@@ -39,6 +40,7 @@ def publish_prompt(
     from workbench.text_models.store import load_instruction_model
 
     ledger.check(plan.cost)
+    refuse_extract(plan, table.column(plan.text).values, cancel)
     blank, source = plan.blank, PublishedTrainingNoise()
     teachers = teacher_prompts(blank, private_texts(table, plan), plan.teachers, source)
     model = load_instruction_model(cancel.subtask(0, 0))
