@@ -8,6 +8,8 @@ from pathlib import Path
 import tomlkit
 
 REPOSITORY = Path(__file__).resolve().parents[1]
+# The public survey of the README, which is not ours to ship.
+README_SURVEY = REPOSITORY.parent / "shared" / "data" / "nhanes2.dta"
 REASON = "These rows are made up."
 
 ADULT_COLUMNS = (

@@ -11,7 +11,7 @@ import tomlkit
 
 import workbench
 from tests.project.arx.arx_archives import make_deid
-from tests.support import REPOSITORY
+from tests.support import README_SURVEY, REPOSITORY
 from workbench.core.optional_libraries import PSI_HAS_BUILD
 
 pytestmark = pytest.mark.slow
@@ -22,14 +22,14 @@ BLOCK = re.compile(r"(?:`([\w-]+\.\w+)`[  ]?:\s+)?^ *```(\w*)\n(.*?)^ *```$", re
 LAUNCHER = "python3 packaging/launch.py"
 NOT_RUN = {
     "sets up .venv": re.escape(LAUNCHER) + "( test.*)?",
-    "builds or starts the bundle": r"python3 packaging/bundle\.py|anonymization-workbench/.+",
     "installs with pip": r"python3 -m venv .+|workbench-env/bin/.+",
-    "changes the checkout": r"\.venv/bin/python packaging/catalogues\.py",
     "is a benchmark": r"python (-m tests\.benchmarks\.|tests/benchmarks/).+",
     "is the long walk, whose short form is a test": r"python -m tests\.gui\.monkey .+",
 }
 if not PSI_HAS_BUILD:
     NOT_RUN["needs a library with no build for this system"] = "workbench partners overlap-.+"
+if not README_SURVEY.exists():
+    NOT_RUN["needs a table that is not ours to ship"] = f".+ {README_SURVEY.stem}.+"
 
 
 class Reader:
@@ -97,8 +97,9 @@ def test_the_examples_run_as_written(page, sample, cli, configuration, monkeypat
     text = page.read_text("utf-8")
     blocks = BLOCK.findall(text)
     assert 2 * len(blocks) == text.count("```")
-    # The README's reader is in a checkout, and has an ARX project where a page says so.
-    shutil.copytree(sample.parent, sample.parent / "resources" / "sample")
+    # The reader has the README's survey and an ARX project, where a page says so.
+    if README_SURVEY.exists():
+        shutil.copy(README_SURVEY, sample.parent)
     make_deid(sample.parent)
     monkeypatch.chdir(sample.parent)
     reader = Reader(cli, configuration)

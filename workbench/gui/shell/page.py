@@ -55,7 +55,7 @@ class WorkspacePage(QStackedWidget):
     open_requested = Signal(object)
     # Emitted with a table and the settings to release it under, or with None for the table open in Release.
     repair_requested = Signal(object, object)
-    # What F1 opens: a page of the manual, perhaps with a heading, as in "audit.md#in-the-window".
+    # What F1 opens: a page of the manual, perhaps with a heading, as in "audit.md#linkage".
     topic = "README.md"
 
     def __init__(self, context: WindowContext) -> None:

@@ -49,7 +49,7 @@ _RECALLED = _(
 
 
 class AuditPage(WorkspacePage):
-    topic = "audit.md#in-the-window"
+    topic = "audit.md"
 
     def __init__(self, context: WindowContext) -> None:
         super().__init__(context)

@@ -15,7 +15,7 @@ from workbench.lessons.studies import Study
 
 
 class LearnPage(WorkspacePage):
-    topic = "learn.md"
+    topic = "trainee.md"
 
     def __init__(self, context: WindowContext) -> None:
         super().__init__(context)

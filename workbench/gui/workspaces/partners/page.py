@@ -42,7 +42,7 @@ _CARRIED = {
 
 
 class PartnersPage(WorkspacePage):
-    topic = "partners.md#in-the-window"
+    topic = "partners.md"
 
     def __init__(self, context: WindowContext) -> None:
         super().__init__(context)

@@ -71,7 +71,7 @@ class RoleAssigner(QObject):
 
 
 class ReleaseColumns(ColumnsCard[RoleChoice]):
-    topic = "window.md#2-tag-the-columns"
+    topic = "suggestions.md"
     current_changed = Signal(str)
     # Emitted when the three steps have ended, and with them a fit of the hierarchies.
     fitted = Signal()

@@ -35,7 +35,7 @@ _Counted = tuple[AnonymizationResult, list[SuppressedGroup], ColumnDistribution]
 
 
 class DistributionsTab(QWidget):
-    topic = "window.md#distributions"
+    topic = "window.md#the-views"
     # Emitted with some suppressed rows of the input, and a description of them.
     rows_chosen = Signal(object, str)
 

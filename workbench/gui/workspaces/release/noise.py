@@ -36,7 +36,7 @@ _VALUES_OFFERED = 500
 
 
 class NoiseCard(Card):
-    topic = "privacy.md#noise"
+    topic = "window.md#the-views"
 
     def __init__(self, document: Document) -> None:
         super().__init__(_("Differential-privacy noise (simulated)"), glossary.NOISE)

@@ -24,7 +24,7 @@ _SUPPRESSION_STOPS = (*(step / 2 for step in range(20)), *range(10, 30), *range(
 
 
 class ThresholdSliders(QWidget):
-    topic = "window.md#4-move-the-sliders"
+    topic = "window.md#the-sliders"
 
     def __init__(self, document: Document) -> None:
         super().__init__()

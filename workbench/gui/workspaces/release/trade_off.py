@@ -35,7 +35,7 @@ _ROWS_KEPT = _("The rows that are released, and not suppressed.")
 
 
 class TradeOffTab(QWidget):
-    topic = "window.md#trade-off"
+    topic = "window.md#the-views"
 
     def __init__(self, document: Document, searches: TradeOffSearches) -> None:
         super().__init__()

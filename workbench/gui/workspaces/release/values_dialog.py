@@ -16,7 +16,7 @@ _DATE_ORDERS = {None: _("As detected")} | glossary.DATE_ORDERS
 
 
 class ValuesDialog(FormDialog):
-    topic = "values.md"
+    topic = "data-files.md#values"
 
     def __init__(self, parent: QWidget, document: Document, name: str) -> None:
         introduction = _(

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class StatisticsPage(SharedDocumentPage["StatisticsView"]):
-    topic = "statistics.md#in-the-window"
+    topic = "statistics.md"
 
     def __init__(self, context: WindowContext) -> None:
         purpose = _("Explore noisy answers and synthetic rows for free, then publish them from a budget.")

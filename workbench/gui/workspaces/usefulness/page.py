@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class UsefulnessPage(SharedDocumentPage["UsefulnessView"]):
-    topic = "usefulness.md#in-the-window"
+    topic = "usefulness.md#how-the-versions-are-compared"
 
     def __init__(self, context: WindowContext) -> None:
         purpose = _("See how accurate and fair a model trained on the release is, and what it leaks.")

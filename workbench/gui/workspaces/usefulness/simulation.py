@@ -57,7 +57,7 @@ class _ResumableRun:
 
 
 class SimulationPane(EvaluationPane):
-    topic = "usefulness.md#comparing-the-methods"
+    topic = "usefulness.md#training-privately"
 
     def __init__(self, document: Document, state: StatisticsState) -> None:
         super().__init__()

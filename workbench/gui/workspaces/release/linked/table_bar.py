@@ -21,7 +21,7 @@ from workbench.gui.widgets.theme import icon
 class TableBar(QWidget):
     """It is hidden where the project has one table."""
 
-    topic = "linked-tables.md#in-the-window"
+    topic = "linked-tables.md"
 
     def __init__(self, document: Document) -> None:
         super().__init__()

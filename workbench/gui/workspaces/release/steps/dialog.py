@@ -60,7 +60,7 @@ class _TableSteps:
 class StepsDialog(QDialog):
     """Nothing changes until the last step is confirmed. The change is then one step for Undo."""
 
-    topic = "window.md#2-tag-the-columns"
+    topic = "suggestions.md"
 
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent)
