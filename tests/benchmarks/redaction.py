@@ -118,9 +118,10 @@ def speed(folder, count=100_000):
         entities(notes[-10:], "english")  # loads the models
         wall, processor, few = time.perf_counter(), time.process_time(), notes[:300]
         entities(few, "english")
+        wall, processor = time.perf_counter() - wall, time.process_time() - processor
         print(
-            f"entities: {len(few) / (time.perf_counter() - wall):.1f} notes a second,",
-            f"and {len(few) / (time.process_time() - processor):.1f} for each second of processor time",
+            f"entities: {len(few)} notes in {wall:.1f} s of wall time, or {len(few) / wall:.1f} a second,",
+            f"with {processor:.1f} s of processor time",
         )
 
 

@@ -40,6 +40,14 @@ def test_french_keeps_rare_words_only_where_capitals_mark_the_names(entity_model
     assert not any(word in hasty for word in ("maëlle", "kerbrat", "quimper"))
 
 
+def test_french_headings_stay_but_not_surnames_that_are_words(entity_model, tmp_path):
+    [note] = redacted(
+        tmp_path, "Antécédents : le patient a été vu par Berger au Laboratoire. Fontaine est venu le chercher."
+    )
+    assert note.startswith("Antécédents : le patient") and "Laboratoire" in note
+    assert "Berger" not in note and "Fontaine" not in note
+
+
 def test_a_model_that_heeds_case_does_not_vouch_for_text_with_no_capitals(
     entity_model, tmp_path, monkeypatch
 ):
@@ -88,7 +96,7 @@ def test_a_sentence_in_another_language_is_redacted_strictly(entity_model, tmp_p
 def test_the_user_is_told_of_texts_in_another_language(entity_model, tmp_path):
     notes = (
         ENGLISH,
-        "He keeps bees and takes long walks every morning.",
+        "He keeps bees and takes long walks every morning. Tobias Wendlandt. 12.",
         "der patient wurde gestern gründlich untersucht und entlassen",
     )
     notices = [notice.text for notice in study(tmp_path, notes).release().notices]

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 from workbench.core.errors import InputError
 from workbench.core.tasks import Cancelled, TaskContext
@@ -48,6 +49,13 @@ def test_the_end_of_a_long_text_counts_in_its_embedding(embedding_model):
     assert longer @ school > plain @ school + 0.1
     assert np.linalg.norm(empty) == pytest.approx(1)
     assert load_embedder().embed([]).shape == (0, len(plain))
+
+
+def test_texts_that_are_shared_among_cores_come_back_in_their_order(embedding_model):
+    model, texts = load_embedder(), [f"Room {n} was cleaned. " * (n % 9 * 3) for n in range(36)]
+    with threadpool_limits(2, "blas"):
+        together = model.embed(texts)
+    assert together[::5] == pytest.approx(np.vstack([model.embed([text]) for text in texts[::5]]), abs=1e-4)
 
 
 def test_a_model_can_be_cancelled(embedding_model):

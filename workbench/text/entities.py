@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -62,7 +63,10 @@ def _judged(
     telling = ~(person | place | usage.as_name | usage.numeric | (redactor.fixed > 0))
     language = languages_of(words, telling, expected, cancel)
     native, other = np.isin(language, list(known)), language == ""
-    plain = ~native & words.among(common_words()) & ~usage.as_name & ~usage.named
+    # A heading is too short to tell its language, so the rest of its text does.
+    french = ~native & (words.in_text_with(language == "fr") > 0)
+    term = french & words.among(_french_terms()) & ~usage.named
+    plain = ~native & (words.among(common_words()) | term) & ~usage.as_name & ~usage.named
     uses = {
         Mask.WORD: unread,
         Mask.ORGANISATION: kinds[EntityKind.ORGANISATION] & native,
@@ -82,4 +86,9 @@ def _judged(
     if not recogniser.ignores_case:
         # Such a model misses most names that have no capital to mark them.
         doubtful |= caseless
-    return Entities(uses, ~doubtful & ~other, other)
+    return Entities(uses, (~doubtful & ~other) | term | (plain & french), other)
+
+
+@cache
+def _french_terms() -> frozenset[str]:
+    return frozenset(term + ending for term in listed("french_terms") for ending in ("", "s", "e", "es"))

@@ -25,7 +25,8 @@ def languages_of(
 
     codes, spellings = np.array(["", *expected]), [each.lower() for each in words.spellings]
     bounds = [*np.flatnonzero(words.follows(r".*(?:[\0\n\"“”«»。]|[.!?;:]\s).*")).tolist(), len(words)]
-    scores, judged = np.zeros((len(bounds) - 1, len(codes))), dict[str, list[float]]()
+    # A sentence of names and numbers alone favours no language.
+    scores, judged = np.zeros((len(bounds) - 1, len(codes))), {"": [0.0] * len(codes)}
     for place, (start, end) in enumerate(cancel.between(pairwise(bounds))):
         sentence = " ".join(spellings[each] for each in words.spelling[start:end][telling[start:end]])
         if sentence not in judged:

@@ -1,16 +1,23 @@
-"""BERT and DistilBERT in NumPy, which spares an install of PyTorch that is larger than the workbench."""
+"""BERT and DistilBERT in NumPy. PyTorch is larger than the workbench, and ONNX Runtime has telemetry."""
 
+import math
+import threading
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 from scipy.special import softmax
+from threadpoolctl import ThreadpoolController
 
 from workbench.core.tasks import TaskContext
 from workbench.text_models.model_files import Floats, ModelFiles, finite
 
 # Enough rows for fast matrix products, and few enough to cancel within a second or two.
-_BATCH_TOKENS = 512
+_BATCH_TOKENS = 768
+# The limit on threads holds for the whole process, so two tasks at once would not restore it.
+_ALL_CORES = threading.Lock()
 _DISTILBERT_AS_BERT = {
     "transformer.": "encoder.",
     "attention.q_lin": "attention.self.query",
@@ -42,13 +49,17 @@ class Encoder:
 
     def states(self, sequences: Sequence[Sequence[int]], task: TaskContext) -> Iterator[Floats]:
         """For each sequence of tokens, a row for each of them, between those of the two that frame it."""
-        batch: list[list[int]] = []
-        for place, tokens in enumerate(sequences, 1):
-            batch.append([self._opening, *tokens, self._closing])
-            if sum(map(len, batch)) >= _BATCH_TOKENS or place == len(sequences):
-                yield from self._run(batch, task)
-                task.check(place / len(sequences))
-                batch = []
+        framed = [[self._opening, *tokens, self._closing] for tokens in sequences]
+        blas = ThreadpoolController().select(user_api="blas")
+        cores = max((library["num_threads"] for library in blas.info()), default=1)
+        batches = _even_batches(framed, cores)
+        for start in range(0, len(batches), cores):
+            # A core takes a batch of its own. Sharing each product leaves the others idle in between.
+            with _ALL_CORES, blas.limit(limits=1), ThreadPoolExecutor(cores) as pool:
+                done = list(pool.map(partial(self._run, task=task), batches[start : start + cores]))
+            task.check(min((start + cores) / len(batches), 1))
+            for batch in done:
+                yield from batch
 
     def linear(self, name: str, rows: Floats) -> Floats:
         product = rows @ self._weights[f"{name}.weight"].T
@@ -85,6 +96,14 @@ class Encoder:
         rows *= self._weights[f"{name}.LayerNorm.weight"]
         rows += self._weights[f"{name}.LayerNorm.bias"]
         return rows
+
+
+def _even_batches(sequences: list[list[int]], cores: int) -> list[list[list[int]]]:
+    """In their order, in batches of about as many tokens, and as many batches for each core."""
+    starts = np.cumsum([0, *map(len, sequences)])
+    count = cores * math.ceil(starts[-1] / (cores * _BATCH_TOKENS))
+    edges = np.unique(np.searchsorted(starts, np.linspace(0, starts[-1], count + 1)))
+    return [sequences[start:end] for start, end in pairwise(edges)]
 
 
 def _bert_name(name: str) -> str:
