@@ -42,7 +42,8 @@ def test_french_keeps_rare_words_only_where_capitals_mark_the_names(entity_model
 
 def test_french_headings_stay_but_not_surnames_that_are_words(entity_model, tmp_path):
     [note] = redacted(
-        tmp_path, "Antécédents : le patient a été vu par Berger au Laboratoire. Fontaine est venu le chercher."
+        tmp_path,
+        "Antécédents : le patient a été vu par Berger au Laboratoire. Fontaine est venu le chercher.",
     )
     assert note.startswith("Antécédents : le patient") and "Laboratoire" in note
     assert "Berger" not in note and "Fontaine" not in note

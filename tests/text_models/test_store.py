@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.dp.training.prompt_studies import notes_study, public_file
 from tests.text_models.smallest import SMALLEST, kept_folder
 from workbench.core import optional_libraries
 from workbench.core.errors import InputError
@@ -50,6 +51,18 @@ def test_without_the_extra_the_features_say_how_to_get_it(cli, monkeypatch):
     assert (listed.code, refused.code) == (0, 2)
     assert "“text” extra" in listed.err
     assert "“text” extra" in refused.err
+
+
+def test_without_the_extra_a_prompt_its_lesson_and_the_attack_say_how_to_get_it(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(optional_libraries, "find_spec", lambda _name: None)
+    project, task = notes_study(tmp_path), ("--text", "note", "--target", "clinic", "--epsilon", 1)
+    for finished in (
+        cli("dp", "prompt", project, *task, "--public", public_file(tmp_path), "-o", tmp_path / "p.json"),
+        cli("learn", "prompts", "leak"),
+        cli("audit", tmp_path / "data.csv", "--quasi", "clinic", "--text-model", "embeddings"),
+    ):
+        assert finished.code == 2 and "pip install" in finished.err
+    assert cli("learn", "notes", "redact").code == 0
 
 
 @pytest.mark.parametrize(
