@@ -70,7 +70,7 @@ def apply_recoding(
     class_of_row = position.take(recoded.class_of_tuple).take(tuple_of_row)
     k, people = settings.privacy.k, prepared.people(settings)
     rows = ResultRows(k, np.where(class_of_row < len(kept), class_of_row, SUPPRESSED), len(kept), people)
-    labels = list(cancel.between(_labels(settings, problem, recoded, kept, rows)))
+    labels = list(cancel.between(_labels(prepared, settings, problem, recoded, kept, rows)))
 
     # Means can make two classes read alike. They are then one, which meets the models as both did.
     alike, count = group_rows([(column.codes, column.distinct) for column in labels], len(kept))
@@ -86,13 +86,16 @@ def apply_recoding(
     generalisations = {}
     for column, dimension in cancel.between(enumerate(lattice.dimensions)):
         hierarchy, levels = dimension.hierarchy, np.array(dimension.levels, np.int8)
-        level_of_tuple = levels.take(recoded.steps[column])
         cut = None
         if recoding.node is not None:
-            cut = np.full(hierarchy.column.distinct, levels[recoding.node[column]])
-        elif recoding.cut is not None:
-            cut = levels.take(recoding.cut[column][: hierarchy.column.distinct])
-        rows_by_level = totals(level_of_tuple, hierarchy.top + 1, kept_rows)
+            level = levels[recoding.node[column]]
+            cut, level_of_tuple = np.full(hierarchy.column.distinct, level), np.full(len(kept_rows), level)
+            rows_by_level = (np.arange(hierarchy.top + 1) == level) * kept_rows.sum()
+        else:
+            level_of_tuple = levels.take(recoded.steps[column])
+            rows_by_level = totals(level_of_tuple, hierarchy.top + 1, kept_rows)
+            if recoding.cut is not None:
+                cut = levels.take(recoding.cut[column][: hierarchy.column.distinct])
         generalisations[dimension.name] = Generalisation(
             hierarchy, cut, rows_by_level, recoded.losses[column], level_of_tuple, tuple_of_row
         )
@@ -244,13 +247,17 @@ def _meets(
 
 
 def _labels(
-    settings: Settings, problem: SearchProblem, recoded: RecodedClasses, kept: Codes, rows: ResultRows
+    prepared: PreparedTable,
+    settings: Settings,
+    problem: SearchProblem,
+    recoded: RecodedClasses,
+    kept: Codes,
+    rows: ResultRows,
 ) -> Iterator[Column]:
     for dimension, texts, steps in zip(problem.lattice.dimensions, recoded.texts, recoded.steps, strict=True):
-        hierarchy = dimension.hierarchy
-        column = Column(
-            dimension.name, texts.take(kept), text_array(dimension.texts[1]), hierarchy.column.origin
-        )
+        hierarchy, labels = dimension.hierarchy, dimension.texts[1]
+        dictionary = prepared.memo.reuse(("label texts", dimension.name), labels, partial(text_array, labels))
+        column = Column(dimension.name, texts.take(kept), dictionary, hierarchy.column.origin)
         for transform in settings.transforms(dimension.name):
             if transform.follows_result:
                 above_values = np.array(dimension.levels).take(steps) > 0

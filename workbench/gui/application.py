@@ -1,5 +1,6 @@
 """Starting Qt, loading the engine after the first paint, and the hook for unforeseen exceptions."""
 
+import builtins
 import gc
 import signal
 import sys
@@ -83,6 +84,8 @@ def start_application() -> QApplication:
     translate_qt(application)
     # Qt calls into Python hundreds of times a frame, and each call may wait this long for the GIL.
     sys.setswitchinterval(0.0005)
+    # PySide's import hook reads the source of every new module, for features that the workbench never uses.
+    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
     if gc.isenabled():
         # Automatic garbage collection may run on a worker thread, and destroy a Qt object there.
         gc.disable()
@@ -149,10 +152,11 @@ def _show_window(state_folder: Path | None = None) -> MainWindow:
 
 
 def load_engine(window: MainWindow) -> Iterator[None]:
-    yield from preload_modules()
-    if window.workspace is None:
-        # Modules are never freed, and scanning them would slow every garbage collection.
-        gc.freeze()
+    for _module in preload_modules():
+        if window.workspace is None:
+            # Modules are never freed, and scanning them would slow every garbage collection.
+            gc.freeze()
+        yield
 
 
 def _after_first_paint(window: MainWindow, file: Path | None, workspace: int, beside: Path | None) -> None:

@@ -1,5 +1,6 @@
 """Background work. Each `JobRunner` runs one job at a time, and a newer job cancels the older."""
 
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -13,7 +14,8 @@ from workbench.core.tasks import TaskContext
 
 Result = TypeVar("Result")
 
-_POLL_MILLISECONDS = 3
+# A brief job's result is looked for often, since a slider step waits for it. Each look slows the worker.
+_BRIEF_SECONDS, _BRIEF_POLL_MILLISECONDS, _POLL_MILLISECONDS = 0.1, 1, 5
 _FINISHED = object()
 
 
@@ -23,6 +25,8 @@ class _Job:
     done: Callable[[Any], None]
     on_superseded: Callable[[Any], None] | None
     interim: Callable[[Any], None] | None
+    # When it may start, by `time.monotonic`.
+    due: float
     shown: object = None
     cancel: TaskContext = field(default_factory=TaskContext)
     wanted: bool = True
@@ -35,14 +39,22 @@ class JobRunner(QObject):
     busy_changed = Signal(bool)
 
     def __init__(
-        self, parent: QObject, grace: float = 0.0, *, on_failure: Callable[[Notice], object] | None = None
+        self,
+        parent: QObject,
+        grace: float = 0.0,
+        *,
+        delay: float = 0.0,
+        on_failure: Callable[[Notice], object] | None = None,
     ) -> None:
-        """A superseded job gets `grace` seconds to finish, so that results appear during a drag."""
+        """A superseded job gets `grace` seconds to finish, so that results appear during a drag.
+
+        A job that finds the runner idle waits `delay` seconds, so that it does not slow a pending paint.
+        """
         super().__init__(parent)
-        self._grace = grace
+        self._grace, self._delay = grace, delay
         self._running: tuple[_Job, Future[Any]] | None = None
         self._next: _Job | None = None
-        self._timer = QTimer(self, interval=_POLL_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
+        self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._poll)
         if on_failure:
             self.failed.connect(on_failure)
@@ -66,14 +78,14 @@ class JobRunner(QObject):
 
         `interim` gets each value that the newest job puts in `TaskContext.interim`.
         """
-        self._next = _Job(work, done, on_superseded, interim)
+        self._next = _Job(work, done, on_superseded, interim, time.monotonic() + self._delay)
         if self._running:
             self._running[0].cancel.cancel(self._grace)
         elif not self.busy:
             # The worker starts after the caller returns, or it would slow the caller by competing for the
             # GIL.
             QTimer.singleShot(0, self, self._poll)
-            self._timer.start()
+            self._timer.start(_BRIEF_POLL_MILLISECONDS)
             self.busy_changed.emit(True)
 
     def run_incrementally(self, steps: Iterator[None]) -> None:
@@ -114,7 +126,11 @@ class JobRunner(QObject):
         if not self.busy:
             return
         if self._running and not self._running[1].done():
+            if time.monotonic() > self._running[0].due + _BRIEF_SECONDS:
+                self._timer.setInterval(_POLL_MILLISECONDS)
             self._deliver_interim(self._running[0])
+            return
+        if not self._running and self._next and time.monotonic() < self._next.due:
             return
         finished, following = self._running, self._next
         self._running = self._next = None

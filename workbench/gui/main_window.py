@@ -1,5 +1,6 @@
 """The window: which workspace is in view, and the commands that act on it."""
 
+import os
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
@@ -114,8 +115,6 @@ class MainWindow(QMainWindow):
 
     def open(self, path: Path) -> None:
         """A table opens in the workspace in view, and a project or a partner's file where it belongs."""
-        from workbench.auditing.decision.audit_file import is_saved_audit
-        from workbench.auditing.folder.folder_input import is_folder
         from workbench.data.sources.databases.address import url_in
         from workbench.partners.envelope import is_partners_file
         from workbench.project.arx.importing import is_arx_project
@@ -125,7 +124,7 @@ class MainWindow(QMainWindow):
             return
         if url := url_in(path):
             self.show_page(ReleasePage).open_server(url)
-        elif is_saved_audit(path) or is_folder(path):
+        elif _opens_in_audit(path):
             from workbench.gui.workspaces.audit.page import AuditPage
 
             self.show_page(AuditPage).open(path)
@@ -264,7 +263,9 @@ class MainWindow(QMainWindow):
         commands.adapt_to(command_state.main, command_state.renamed, command_state.menus)
         product = _("Anonymization Workbench")
         self.setWindowTitle(f"{command_state.name}[*] — {product}" if command_state.name else product)
-        self.setWindowModified(command_state.modified)
+        # Qt sends the title to the window system at every call, whether or not it has changed.
+        if command_state.modified != self.isWindowModified():
+            self.setWindowModified(command_state.modified)
         caption = ""
         if table := command_state.table:
             caption = _("{file} · rows: {rows} · columns: {columns}").format(
@@ -284,6 +285,18 @@ class MainWindow(QMainWindow):
 
 def _workspace_of(kind: type[WorkspacePage]) -> str:
     return kind.__module__.split(".")[-2]
+
+
+def _opens_in_audit(path: Path) -> bool:
+    from workbench.project.file.loading import is_project
+
+    # A project is told first, so that it opens without waiting for the audit's modules.
+    if is_project(path) and os.path.isfile(path):  # noqa: PTH113 (never raises)
+        return False
+    from workbench.auditing.decision.audit_file import is_saved_audit
+    from workbench.auditing.folder.folder_input import is_folder
+
+    return is_saved_audit(path) or is_folder(path)
 
 
 def _local_files(payload: QMimeData) -> list[Path]:

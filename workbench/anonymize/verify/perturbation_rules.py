@@ -13,7 +13,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.special import rel_entr
 
 from workbench.anonymize.verify.cells import Array, CodedColumn, flags, groups
 from workbench.anonymize.verify.expected_release import RuleInputs, TransformRule, WrittenColumn, unmeasurable
@@ -195,5 +194,7 @@ def _foreign_values(true: Array, given: Array) -> tuple[str, int]:
 
 def _beyond_chance(found: int | Array, expected: float | Array, trials: int) -> int:
     """How far counts of independent events are from their means, where Chernoff's bound rules that out."""
+    from scipy.special import rel_entr  # SciPy is slow to import, and few exports need it
+
     surprise = rel_entr(found, expected) + rel_entr(trials - found, np.maximum(trials - expected, 1e-9))
     return math.ceil(float(np.sum(np.abs(found - np.asarray(expected)) * (surprise > _BEYOND_CHANCE))))

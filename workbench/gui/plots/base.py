@@ -48,6 +48,7 @@ class Plot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setMinimumHeight(110)
         self._axes = axes
+        self._extent: tuple[float, float, float] | None = None
         self._ticks_of: dict[str, Sequence[tuple[float, str]]] = {}
         for axis, title in zip(axes.values(), titles.values(), strict=True):
             axis.enableAutoSIPrefix(False)
@@ -108,7 +109,12 @@ class Plot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
 
     def set_extent(self, left: float, right: float, tallest: float) -> None:
         """Leaves room above `tallest` for a marker's label."""
+        if (extent := (left, right, tallest)) == self._extent:
+            return
+        self._extent = extent
         self.view.setRange(xRange=(left, right), yRange=(0, 1.18 * tallest), padding=0)
+        # Left to the paint, the new scale would ask for a second paint.
+        self.view.updateMatrix()
         step = round_step(tallest / 3)
         self.set_scale("left", [(i * step, number(i * step)) for i in range(int(1.1 * tallest / step) + 1)])
 

@@ -1,6 +1,5 @@
 """The Help menu: the manual at the present topic, the terms, and the version."""
 
-from importlib.metadata import PackageNotFoundError, version
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize
@@ -52,6 +51,8 @@ def show_about(parent: QWidget) -> None:
 
 
 def _version(distribution: str) -> str:
+    from importlib.metadata import PackageNotFoundError, version  # slow to import
+
     try:
         return version(distribution)
     except PackageNotFoundError:

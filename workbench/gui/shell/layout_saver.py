@@ -8,7 +8,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QSplitter, QTabBar, QWidget
 
 from workbench.gui.shell.layout_file import read_layout, write_layout
-from workbench.gui.widgets.layouts import LAYOUT_NAME
+from workbench.gui.widgets.layouts import KEPT_PART, LAYOUT_NAME
 
 # The Qt properties that hold a part's key in the layout file, and its state before restoring.
 _KEY, _FIRST = "layout_key", "layout_first"
@@ -61,8 +61,7 @@ class PartSaver(QObject):
 
 
 def _parts_of(place: QWidget) -> list[_Part]:
-    found: list[_Part] = [*place.findChildren(QSplitter), *place.findChildren(QTabBar)]
-    return [part for part in found if part.property(LAYOUT_NAME)]
+    return [part for part in place.findChildren(QWidget, KEPT_PART) if isinstance(part, _Part)]
 
 
 def _state(part: _Part) -> list[int]:

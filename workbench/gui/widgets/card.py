@@ -39,7 +39,8 @@ class ContentOrHint(QWidget):
         self._stack.setCurrentIndex(1)
 
     def show_content(self) -> None:
-        self.hint.clear()
+        # Unlike `clear`, this asks for no new layout where the hint is empty already.
+        self.hint.setText("")
         self._stack.setCurrentIndex(0)
 
     def hasHeightForWidth(self) -> bool:

@@ -236,10 +236,12 @@ class Grid(QTableView):
         measure = self.fontMetrics().horizontalAdvance
         rows = range(0, contents.rows, contents.rows // contents.measured_rows + 1)
         for column in range(count):
-            texts = {contents.header[column], *(contents.text(row, column)[:100] for row in rows)}
             position = column - len(contents.header) + len(contents.source) + contents.after_source
-            if 0 <= position < len(contents.source):
-                texts.add(_longest(contents.source[position]))
+            source = contents.source[position] if 0 <= position < len(contents.source) else None
+            texts = {contents.header[column], _longest(source) if source else ""}
+            # A column that has its width already need only keep room for its longest value.
+            if not (same_columns and source and source.distinct <= _MEASURED_VALUES):
+                texts.update(contents.text(row, column)[:100] for row in rows)
             width = min(max(map(measure, texts)) + 3 * _PADDING, contents.widest_column)
             if column in contents.bars:
                 written = (measure(contents.text(row, column)) for row in rows)
@@ -248,6 +250,9 @@ class Grid(QTableView):
             # While the header is unchanged, columns only widen, so that they hold still during a drag.
             if not same_columns or width > self.columnWidth(column):
                 self.setColumnWidth(column, width)
+        if self.isVisible():
+            # Left to the paint, this layout would ask for a second paint of every cell.
+            self.executeDelayedItemsLayout()
 
 
 def _longest(column: Column) -> str:

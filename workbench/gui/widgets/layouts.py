@@ -17,6 +17,8 @@ from PySide6.QtWidgets import (
 _HANDLE_WIDTH = 6
 # The Qt property that holds the name under which a part is saved.
 LAYOUT_NAME = "layout_name"
+# The object name of every such part, by which Qt finds them far sooner than by their classes.
+KEPT_PART = "kept_part"
 
 Box = TypeVar("Box", bound=QBoxLayout)
 # A widget or a layout, perhaps with its stretch factor. None is empty space that stretches.
@@ -91,3 +93,4 @@ def split(name: str, orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> 
 def keep_layout(part: QSplitter | QTabBar, name: str) -> None:
     """Has the window save this part's state. `name` is stored, so it must not change between versions."""
     part.setProperty(LAYOUT_NAME, name)
+    part.setObjectName(KEPT_PART)

@@ -16,6 +16,8 @@ from workbench.gui.widgets.layouts import column_of, hbox, vbox
 from workbench.gui.widgets.text import Label, button_text
 from workbench.gui.widgets.theme import Tone, icon
 
+_ICON_SIZE = 18
+
 # An icon's name, its colour, and its name for screen readers.
 Look = tuple[str, Tone, str]
 
@@ -56,6 +58,8 @@ class NoticeBar(QWidget):
         self._pixmaps: dict[tuple[str, int, float], QPixmap] = {}
         self.fixes: tuple[Fix, ...] = ()
         self._icon = QLabel()
+        # With a fixed size, a change of icon does not lay the window out again.
+        self._icon.setFixedSize(_ICON_SIZE, _ICON_SIZE)
         self.label = label or Label(bold=bold, wrap=True)
         self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.buttons: list[QPushButton] = []
@@ -94,7 +98,7 @@ class NoticeBar(QWidget):
     def set_look(self, look: Look) -> None:
         self._look = name, tone, meaning = look
         if (drawn := (name, tone.colour.rgb(), self.devicePixelRatioF())) not in self._pixmaps:
-            self._pixmaps[drawn] = icon(name, tone).pixmap(18, 18)
+            self._pixmaps[drawn] = icon(name, tone).pixmap(_ICON_SIZE, _ICON_SIZE)
         self._icon.setPixmap(self._pixmaps[drawn])
         self._icon.setAccessibleName(meaning)
         self.update()

@@ -55,7 +55,17 @@ def icon(name: str, tone: Tone | None = None) -> QIcon:
     options = {"color": _ICON_COLOURS[tone], "color_disabled": QColor(Qt.GlobalColor.gray)}
     if tone:
         options["color_selected"] = QColor(Qt.GlobalColor.white)
-    return QIcon(qtawesome.icon(f"mdi6.{name}", **options))
+    return QIcon(_icon_font().icon(f"mdi6.{name}", **options))
+
+
+@cache
+def _icon_font() -> qtawesome.IconicFont:
+    """`qtawesome.icon` would load and hash twelve fonts before the window's first paint."""
+    fonts = qtawesome.get_fonts_info()[1]
+    font = next(name for name in fonts if name.startswith("materialdesignicons6-"))
+    return qtawesome.IconicFont(
+        ("mdi6", font, font.replace("webfont", "webfont-charmap").replace(".ttf", ".json"))
+    )
 
 
 def recolour_icons() -> None:

@@ -29,6 +29,7 @@ from workbench.project.settings.settings import Settings
 
 _GRACE_SECONDS = 0.12
 _SLOW_MILLISECONDS = 350
+_PAINT_SECONDS = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,7 +153,9 @@ class LiveRelease(LiveResult[ReleaseAnswer]):
         self._document = document
         self._known: Mapping[str, bool] = {}
         self._fingerprints = file_fingerprints(document.settings)
-        self.loses_jobs = JobRunner(self, on_failure=lambda problem: self.loses_changed.emit(problem.text))
+        self.loses_jobs = JobRunner(
+            self, delay=_PAINT_SECONDS, on_failure=lambda problem: self.loses_changed.emit(problem.text)
+        )
         self.outdated.connect(self._forget_loses)
         self.answered.connect(self._find_loses)
         document.changed.connect(self.refresh)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtWidgets import QTabWidget, QToolButton, QVBoxLayout, QWidget
 
 from workbench.anonymize.checks import ThresholdCheck
@@ -166,6 +166,9 @@ class ResultTabs(QTabWidget):
             self.pages[tab].show_content()
         self.caption.setText(caption.format(which=what, count=number(contents.rows)))
         self.show_all.setVisible(only is not None)
+        # A new caption lays the tabs out again. Left for later, that would paint every cell a second time.
+        for part in (self.cornerWidget(), self):
+            QCoreApplication.sendPostedEvents(part, QEvent.Type.LayoutRequest)
 
     def _fill_view(self, tab: int) -> None:
         self.show_all.hide()

@@ -21,6 +21,7 @@ from workbench.text.inference.text_model import TextModel
 
 # Longer than the pause between two steps of a drag.
 _REST_MILLISECONDS = 400
+_WAITING = _("The text is attacked once there is a release.")
 
 
 class TextGuessesTab(QWidget):
@@ -64,9 +65,10 @@ class TextGuessesTab(QWidget):
     def _forget(self) -> None:
         self._rest.stop()
         self.jobs.cancel()
-        self.found = None
-        self.notice.show_notice(Notice(_("The text is attacked once there is a release.")))
-        self._fill()
+        if self.notice.label.text() != _WAITING:
+            self.found = None
+            self.notice.show_notice(Notice(_WAITING))
+            self._fill()
 
     def _follow(self, answer: ReleaseAnswer) -> None:
         if answer is self._live.current and answer.released:

@@ -53,6 +53,7 @@ class UniquenessCard(Card):
         super().__init__(_("Uniqueness: who can be singled out"), glossary.UNIQUENESS)
         self._ticks: dict[str, bool] = {}
         self._comparison: BeforeAndAfter | None = None
+        self._filled: dict[int, list[Exposure]] = {}
         self.save_button = cell_bars_save_button(self, _("Unique rows, as columns are added"), self._plot)
         self.save_button.hide()
         self.header.addWidget(self.save_button)
@@ -142,6 +143,7 @@ class UniquenessCard(Card):
 
     def _list_columns(self, names: list[str]) -> None:
         self.list.clear()
+        self._filled.clear()
         for name in names:
             item = QtWidgets.QTreeWidgetItem(self.list, [name])
             item.setToolTip(_NAME, tooltip(name))
@@ -157,6 +159,9 @@ class UniquenessCard(Card):
         self.list.doItemsLayout()
 
     def _fill(self, column: int, exposures: list[Exposure]) -> None:
+        if exposures == self._filled.get(column):
+            return
+        self._filled[column] = exposures
         by_name = {exposure.column: exposure for exposure in exposures}
         earlier = 0
         for item in self._items():
