@@ -153,3 +153,13 @@ def test_a_needed_column_is_kept_where_the_fit_would_leave_it_out(cli, tmp_path)
         project = tmp_path / f"{role}.toml"
         assert cli("init", data, "-o", project, *options).code == 0
         assert load_project(project).column("town").role == role
+
+
+def test_a_table_too_wide_for_suggestions_is_refused_but_can_be_inspected(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("workbench.data.limits.MOST_COLUMNS_SUGGESTED", 2)
+    data = write_file(tmp_path / "wide.csv", "age,sex,town\n31,F,Oban\n42,M,Oban\n")
+    result = cli("init", data, "-o", tmp_path / "wide.toml")
+    assert result.code == 2
+    assert "wide.csv has 3 columns, and a first project is suggested for 2 at most." in result.err
+    assert not (tmp_path / "wide.toml").exists()
+    assert cli("inspect", data).code == 0

@@ -1,6 +1,7 @@
 import pytest
 
-from workbench.core.tasks import Cancelled, TaskContext
+from workbench.core.files.atomic import atomic_write
+from workbench.core.tasks import NEVER, Cancelled, TaskContext, checkpoint, running
 
 
 def test_a_subtask_reports_its_share_of_the_progress():
@@ -18,3 +19,16 @@ def test_a_subtask_is_cancelled_with_its_task():
     task.cancel()
     with pytest.raises(Cancelled):
         step.check()
+
+
+@pytest.mark.parametrize("check", [checkpoint, NEVER.check, NEVER.subtask(0, 1).check])
+def test_code_without_a_context_stops_with_its_job_until_a_file_has_changed(check, tmp_path):
+    task = TaskContext()
+    task.cancel()
+    with running(task):
+        with pytest.raises(Cancelled):
+            check()
+        with atomic_write(tmp_path / "done"):
+            pass
+        check()
+    check()

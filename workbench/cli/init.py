@@ -23,6 +23,7 @@ from workbench.core.errors import InputError
 from workbench.core.files.atomic import check_target
 from workbench.core.i18n.translation import _, listing, percent, quoted
 from workbench.core.notices import InputWarning, Notice, Severity, notices_as_json
+from workbench.data.limits import check_suggestible
 from workbench.data.sources.input_file import refuse_pipe
 from workbench.data.sources.named_tables import source_named
 from workbench.data.sources.options import ReadOptions
@@ -158,7 +159,9 @@ def _answers(
 def _suggest(
     file: Path, options: ReadOptions, output: Path, answers: Answers, *, safe_harbor: bool
 ) -> tuple[list[Notice], dict[str, dict[str, str]]]:
-    table = with_detected_options(source_named(file).read(options))
+    table = source_named(file).read(options)
+    check_suggestible(table.origin.name, len(table.columns))
+    table = with_detected_options(table)
     settings = Settings(table.origin.source, detected_options(table), privacy=FIRST_PRIVACY)
     settings, profiles = with_answers(settings, table, profile_table(table), answers)
     notices = list(table_notices(table, profiles))

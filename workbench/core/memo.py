@@ -4,6 +4,8 @@ import threading
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar, cast
 
+from workbench.core.tasks import checkpoint
+
 Made = TypeVar("Made")
 
 
@@ -19,5 +21,6 @@ class Memo:
         # Each slot has a lock, so two threads never make the same thing twice, nor wait on each other's.
         with self._making.setdefault(slot, threading.Lock()):
             if slot not in self._latest or self._latest[slot][0] != inputs:
+                checkpoint()
                 self._latest[slot] = inputs, make()
             return cast(Made, self._latest[slot][1])

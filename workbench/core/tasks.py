@@ -3,6 +3,8 @@
 import math
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -64,5 +66,37 @@ class _Subtask(TaskContext):
         self._parent.check(None if progress is None else self._start + progress * (self._end - self._start))
 
 
-# The default context, for callers that never cancel.
-NEVER = TaskContext()
+_running: ContextVar[TaskContext | None] = ContextVar("running", default=None)
+
+
+@contextmanager
+def running(task: TaskContext) -> Iterator[None]:
+    """Makes `task` the job of this thread, which `checkpoint` asks."""
+    token = _running.set(task)
+    try:
+        yield
+    finally:
+        _running.reset(token)
+
+
+def checkpoint() -> None:
+    """Raises `Cancelled` if this thread's job was cancelled. It is for code too low to be handed a context.
+
+    Grouping rows and reading values call it, so a cache must be whole whenever it does either.
+    """
+    if task := _running.get():
+        task.check()
+
+
+def end_checkpoints() -> None:
+    """A job that has changed a file must go on to say so. From here, only its own context can stop it."""
+    _running.set(None)
+
+
+class _Default(TaskContext):
+    def check(self, progress: float | None = None) -> None:
+        checkpoint()
+
+
+# The default context. It is never cancelled itself, but a job that calls code without its own still can be.
+NEVER: TaskContext = _Default()

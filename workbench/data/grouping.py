@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from workbench.core.tasks import checkpoint
+
 Codes = NDArray[np.integer[Any]]
 Counts = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -30,6 +32,7 @@ def combine(parts: Iterable[tuple[Codes, int]], rows: int, *, ordered: bool = Fa
     for codes, radix in parts:
         if radix == 1:
             continue
+        checkpoint()
         if space * radix > _LARGEST_KEY:
             distinct, key = distinct_keys(key, space, ordered=ordered)
             space = len(distinct)
@@ -43,6 +46,7 @@ def combine(parts: Iterable[tuple[Codes, int]], rows: int, *, ordered: bool = Fa
 
 def distinct_keys(key: Codes, space: int, *, ordered: bool = False) -> tuple[Codes, Codes]:
     """The keys that occur, and each row's position among them."""
+    checkpoint()
     if space <= _DIRECT_TABLE_RATIO * len(key):
         key = key.astype(np.intp, copy=False)
         seen = np.zeros(space, np.bool_)
@@ -64,6 +68,7 @@ def _by_sorting(key: Codes, row_bits: int) -> tuple[Codes, Codes]:
     keys <<= row_bits
     keys |= np.arange(len(key))
     keys.sort()
+    checkpoint()
     rows = keys & ((1 << row_bits) - 1)
     keys >>= row_bits
     first = np.empty(len(keys), np.bool_)
@@ -104,6 +109,7 @@ def totals_by_key(key: Codes, space: int, weights: Counts) -> tuple[Codes, Count
 
 
 def sums(groups: Codes, count: int, weights: Floats | Counts | None) -> NDArray[Any]:
+    checkpoint()
     return np.bincount(groups, weights, minlength=count)
 
 

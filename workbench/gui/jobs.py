@@ -10,7 +10,7 @@ from PySide6.QtCore import QEventLoop, QMetaMethod, QObject, Qt, QTimer, Signal
 
 from workbench.core.errors import WorkbenchError, describe_fault
 from workbench.core.notices import Notice, Severity
-from workbench.core.tasks import TaskContext
+from workbench.core.tasks import TaskContext, running
 
 Result = TypeVar("Result")
 
@@ -135,7 +135,7 @@ class JobRunner(QObject):
         finished, following = self._running, self._next
         self._running = self._next = None
         if following:
-            self._running = following, _on_a_worker(following)
+            self._running = following, on_a_worker(following.work, following.cancel)
         else:
             self._timer.stop()
             self.busy_changed.emit(False)
@@ -155,10 +155,14 @@ class JobRunner(QObject):
             job.done(future.result())
 
 
-def _on_a_worker(job: _Job) -> Future[Any]:
+def on_a_worker(work: Callable[[TaskContext], Result], task: TaskContext) -> Future[Result]:
+    def run() -> Result:
+        with running(task):
+            return work(task)
+
     # A thread for each job, so that none outlives the widget that it worked for.
     pool = ThreadPoolExecutor(1, "workbench")
-    future = pool.submit(job.work, job.cancel)
+    future = pool.submit(run)
     pool.shutdown(wait=False)
     return future
 

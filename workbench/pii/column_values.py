@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from workbench.data.grouping import Codes, Counts, Flags, spread
 from workbench.data.table import Column, text_array
 from workbench.data.values.notation import Notation, ValueType
+from workbench.data.values.patterns import matching
 from workbench.data.values.type_inference import MISSING_MARKERS, ParseOptions, detect
 
 _SAMPLED = 1000
@@ -53,7 +54,7 @@ class ColumnValues:
         return replace(self, texts=self.texts.filter(kept), counts=self.counts[kept], codes=self.codes[kept])
 
     def matching(self, pattern: str) -> Flags:
-        return np.asarray(pc.match_substring_regex(self.texts, pattern), np.bool_)
+        return matching(self.texts, pattern)
 
 
 def present_values(column: Column, reading: ParseOptions) -> ColumnValues:

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from workbench.core.tasks import TaskContext
 from workbench.data.grouping import Codes, Flags, spread
+from workbench.data.values import patterns
 from workbench.data.values.notation import ValueType
 from workbench.pii.column_content import fitting_patterns, holds_names, is_categories, linking_content
 from workbench.pii.column_names import topics_of
@@ -27,7 +28,7 @@ _SAMPLED = 500
 def matching(texts: pa.Array, pattern: str, cancel: TaskContext) -> Flags:
     flags = np.zeros(len(texts), np.bool_)
     for start in cancel.between(range(0, len(texts), _BATCH)):
-        flags[start : start + _BATCH] = pc.match_substring_regex(texts.slice(start, _BATCH), pattern)
+        flags[start : start + _BATCH] = patterns.matching(texts.slice(start, _BATCH), pattern)
     return flags
 
 

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -33,6 +33,8 @@ _ROWS_A_VALUE = 8
 _MOST_RANGES = 100
 _MOST_BLANK = 0.8
 _FEWEST_TO_RANK = 20
+# Pairs of values are counted in a full table if it has at most this many cells for each row.
+_CELLS_A_ROW = 16
 
 
 class Dependence(Enum):
@@ -213,12 +215,15 @@ def _gives(one: Variable, other: Variable, rows: Codes | slice, doubt: float, *,
 
 def _predicts(known: Codes, wanted: Codes, doubt: float, most_errors: float = _MOST_ERRORS) -> bool:
     """Whether `known` predicts `wanted`. Values of one row would do so trivially, and are left out."""
-    repeated = totals(known, 1).take(known) > 1
-    given, answers = known[repeated], wanted[repeated]
-    if not len(given) or (errors := prediction_errors(given, answers)) > most_errors * len(given):
+    counts = np.bincount(known)
+    judged = len(known) - np.count_nonzero(counts == 1)
+    # A value of one row makes no error, so those rows need not be taken out first.
+    if not judged or (errors := prediction_errors(known, wanted)) > most_errors * judged:
         return False
+    repeated = counts.take(known) > 1
+    given, answers = known[repeated], wanted[repeated]
     # Only the judged rows are shuffled, so that a blank which both columns share is no relation by itself.
-    by_chance = prediction_errors(given, np.random.default_rng(0).permutation(answers))
+    by_chance = prediction_errors(given, _shuffled(answers))
     if errors <= _OF_CHANCE * by_chance and by_chance - errors >= _FEWEST_GAINED:
         return True
     if errors:
@@ -233,20 +238,31 @@ def _predicts(known: Codes, wanted: Codes, doubt: float, most_errors: float = _M
 
 def prediction_errors(known: Codes, wanted: Codes) -> int:
     """Counts the rows that do not have the commonest `wanted` of their `known` value."""
-    width = int(wanted.max()) + 1
+    width, height = int(wanted.max()) + 1, int(known.max()) + 1
+    if width * height <= _CELLS_A_ROW * len(known):
+        table = np.bincount(wanted.astype(np.int64) * height + known, minlength=width * height)
+        return len(known) - int(table.reshape(width, height).max(axis=0).sum())
     pairs, counts = np.unique(known.astype(np.int64) * width + wanted, return_counts=True)
     starts = np.flatnonzero(np.diff(pairs // width, prepend=-1))
     return len(known) - int(np.maximum.reduceat(counts, starts).sum())
 
 
+def _shuffled(values: Codes) -> Codes:
+    return values.take(_shuffle(len(values)))
+
+
+@lru_cache(16)
+def _shuffle(rows: int) -> Codes:
+    return np.random.default_rng(0).permutation(rows)
+
+
 def _in_blocks(known: Codes, wanted: Codes) -> bool:
     """Whether each wanted value has one stretch of the order, as a state has among its counties' codes."""
-    shuffled = np.random.default_rng(0).permutation(np.flatnonzero(known >= 0))
-    ordered = shuffled.take(np.argsort(known.take(shuffled), kind="stable"))
-    needed = len(np.unique(wanted.take(shuffled))) - 1
-    breaks, by_chance = (
-        np.count_nonzero(np.diff(wanted.take(each))) - needed for each in (ordered, shuffled)
-    )
+    shuffled = _shuffled(np.flatnonzero(known >= 0))
+    at_random = wanted.take(shuffled)
+    ordered = at_random.take(known.take(shuffled).argsort(kind="stable"))
+    needed = np.count_nonzero(np.bincount(at_random)) - 1
+    breaks, by_chance = (np.count_nonzero(each[1:] != each[:-1]) - needed for each in (ordered, at_random))
     return bool(breaks <= _MOST_ERRORS * by_chance and by_chance - breaks >= 2 * _FEWEST_TO_RANK)
 
 
@@ -256,7 +272,7 @@ def _in_step(known: Codes, wanted: Codes) -> bool:
     if both.sum() < 2 * _FEWEST_TO_RANK:
         return False
     known, wanted = known[both], wanted[both]
-    ordered, shuffled = np.sort(wanted), np.random.default_rng(0).permutation(wanted)
+    ordered, shuffled = np.sort(wanted), _shuffled(wanted)
     by_chance = np.mean(np.abs(shuffled - ordered) > 1)
     following = wanted.take(np.argsort(known, kind="stable"))
     errors = min(np.mean(np.abs(each - ordered) > 1) for each in (following, following[::-1]))
@@ -277,8 +293,12 @@ def _rare_values(carried: Variable, quasi: Variable, units: Codes | None, doubt:
     """The carried values whose rows all have one rare value of the quasi-identifier."""
     own, theirs, rows = carried.column, quasi.column, len(carried.column.codes)
     told, again = (theirs.codes.take(examples) for examples in carried.examples)
+    if not np.count_nonzero(told == again):
+        return None
     holders = theirs.counts.take(told)
     telling = (told == again) & (own.counts > 0) & (holders <= max(_RARE * rows, 1)) & (own.counts <= holders)
+    if not telling.any():
+        return None
     telling &= _chances(own, theirs, own.counts, holders) < doubt
     if not telling.any():
         return None

@@ -15,7 +15,7 @@ from workbench.core.files.atomic import atomic_batch, make_private_folder
 from workbench.core.files.fingerprint import file_sha256, strict_fingerprint
 from workbench.core.i18n.translation import _, quoted
 from workbench.core.optional_libraries import has_text_extra, require_text_extra
-from workbench.core.tasks import NEVER, TaskContext
+from workbench.core.tasks import NEVER, Cancelled, TaskContext
 from workbench.text_models.embedder import Embedder
 from workbench.text_models.entity_recogniser import EntityRecogniser
 from workbench.text_models.instruction_model import InstructionModel
@@ -146,7 +146,7 @@ def _load(purpose: Purpose, kind: type[Model], task: TaskContext) -> Model:
 def _built(builder: Callable[[ModelFiles], Model], files: ModelFiles) -> Model:
     try:
         return builder(files)
-    except (WorkbenchError, MemoryError):
+    except (WorkbenchError, Cancelled, MemoryError):
         raise
     # The tokenizers library raises a bare Exception for a file that it cannot read.
     except Exception as error:

@@ -23,6 +23,7 @@ from workbench.core.errors import InputError, refuse_later_format, unreadable
 from workbench.core.files.atomic import RECORD_MARK, FileBatch, WriteMode
 from workbench.core.i18n.translation import _
 from workbench.core.notices import Fix, FixAction
+from workbench.core.tasks import checkpoint
 from workbench.data.grouping import Codes
 from workbench.project.settings.settings import RecordLink
 
@@ -142,7 +143,9 @@ class Record:
             "extracts": [_extract_entries(extract) for extract in extracts],
             "exports": [_export_entries(export, extracts) for export in self.exports],
         }
+        checkpoint()
         body = json.dumps(content).encode()
+        checkpoint()
         lines = f"{RECORD_MARK} {FORMAT}".encode(), body, _seal(self.key, body), b""
         batch.add(self.link.path, kind=WriteMode.RECORD).write_bytes(b"\n".join(lines))
         if self.key.new:

@@ -30,7 +30,7 @@ from workbench.core.errors import InputError
 from workbench.core.files.atomic import FileBatch, atomic_batch, make_private_folder
 from workbench.core.i18n.translation import _
 from workbench.core.notices import Fix, Notice, Severity
-from workbench.core.tasks import NEVER, TaskContext
+from workbench.core.tasks import NEVER, TaskContext, end_checkpoints
 from workbench.data.grouping import Codes, Flags, one_member
 from workbench.project.file.record_link import link_beside, link_of, name_in_project, private_folder
 from workbench.project.prepared_columns import PreparedColumns
@@ -154,6 +154,7 @@ def start_again(link: RecordLink) -> None:
         try:
             read_record(link)
         except RecordError:
+            end_checkpoints()
             set_aside(link)
             if link.path.parent == private_folder():
                 make_private_folder(private_folder())

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -44,6 +44,7 @@ def find_proxies(
     alpha = min(_ALPHA / (len(carried) * max(len(quasi), 1)), _MOST_ALPHA)
     sizes = [memo.reuse("household sizes", households, lambda: _sizes(households))] if households else []
 
+    @cache
     def variable(column: Column) -> Variable:
         reading = settings.reading(column.name)
         return memo.reuse(
@@ -58,12 +59,13 @@ def find_proxies(
         # A near relation counts only with a tagged column, where suppression can make it exact.
         return [f for f in found if f and (f.dependence is not Dependence.NEARLY or f.column in tagged)]
 
-    found = {}
+    found, known = {}, [*quasi, *sizes]
+    readings = [settings.column(each.name).reading for each in (*known, *unknown)]
     for name, column in carried.items():
         # A sensitive column is too valuable to withhold for a dropped column of unknown kind.
-        others = [*quasi, *sizes, *(unknown if settings.column(name).role is Role.INSENSITIVE else ())]
-        readings = [settings.column(each.name).reading for each in (column, *others)]
-        inputs = column, others, readings, households, people, alpha, settings.weight
+        others = [*known, *(unknown if settings.column(name).role is Role.INSENSITIVE else ())]
+        read_as = settings.column(name).reading, readings[: len(others)]
+        inputs = column, others, read_as, households, people, alpha, settings.weight
         found[name] = memo.reuse(("relations", name), inputs, partial(related, name, others))
 
     def with_inherited() -> dict[str, list[Relation]]:

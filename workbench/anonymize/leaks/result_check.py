@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import copy_context
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -42,10 +43,10 @@ def scan_in_background(prepared: PreparedTable, settings: Settings, cancel: Task
     """
     with ThreadPoolExecutor(1) as pool:
         if prepared.table.rows >= _LARGE:
-            pool.submit(person_columns, prepared, settings, cancel)
+            pool.submit(copy_context().run, person_columns, prepared, settings, cancel)
             for name in prepared.table.names:
                 if settings.column(name).shows_values:
-                    pool.submit(prepared.pii_matches, settings, name, cancel)
+                    pool.submit(copy_context().run, prepared.pii_matches, settings, name, cancel)
         yield
 
 

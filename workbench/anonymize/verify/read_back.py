@@ -17,6 +17,7 @@ from pandas.io.stata import StataMissingValue
 
 from workbench.anonymize.verify.cells import CodedColumn, text_array
 from workbench.anonymize.verify.read_back_sheet import read_sheet
+from workbench.core.files.pyreadstat_file import watched
 
 Progress = Callable[[float], None]
 
@@ -105,9 +106,11 @@ def _parquet(path: Path, progress: Progress) -> FileContents:
 def _spss(path: Path, progress: Progress) -> FileContents:
     import pyreadstat
 
-    frame, about = pyreadstat.read_sav(str(path), user_missing=True)
+    with path.open("rb") as opened, watched(opened, path.stat().st_size, lambda s: progress(s / 2)) as file:
+        frame, about = pyreadstat.read_sav(file, user_missing=True)
     extras = [about.file_label, about.notes, about.missing_ranges]
-    blocks = (_frame_as_text(frame[rows]) for rows in _chunks(len(frame), frame.shape[1], progress))
+    chunks = _chunks(len(frame), frame.shape[1], lambda share: progress((1 + share) / 2))
+    blocks = (_frame_as_text(frame[rows]) for rows in chunks)
     sets = [about.variable_to_label.get(name) for name in about.column_names]
     found = FileContents(about.column_names, _columns(blocks), about.column_labels, sum(map(bool, extras)))
     return _with_value_labels(found, sets, about.value_labels)

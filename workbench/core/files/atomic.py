@@ -13,6 +13,7 @@ from pathlib import Path
 from workbench.core.errors import InputError, reason
 from workbench.core.files.temp import TempFile, remove_abandoned, temp_name_beside
 from workbench.core.i18n.translation import _
+from workbench.core.tasks import end_checkpoints
 
 # The first bytes of the files that cannot be made again. Every write checks that it replaces none of them.
 KEY_MARK, LOOKUP_MARK, LEDGER_MARK = "workbench-key", "workbench-lookup", "workbench-ledger"
@@ -133,6 +134,7 @@ class FileBatch:
         for file in self._files:
             self._current = file.target
             _finish(file)
+        end_checkpoints()
         keys = [file for file in self._files if file.kind in _NEVER_REPLACING]
         others = [file for file in self._files if file.kind not in _NEVER_REPLACING]
         others.sort(key=lambda file: file.kind is not WriteMode.RECORD)

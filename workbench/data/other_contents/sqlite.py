@@ -3,9 +3,9 @@
 from contextlib import closing
 
 from workbench.core.i18n.translation import _, quoted
+from workbench.core.interruptible import run_interruptibly
 from workbench.core.tasks import TaskContext
 from workbench.data.other_contents.inventory import OtherParts
-from workbench.data.sources.databases.interruptible import run_interruptibly
 from workbench.data.sources.databases.sqlite_file import copy_in_memory, side_file
 from workbench.data.sources.input_file import InputFile
 from workbench.data.sources.tidying import tidy_name

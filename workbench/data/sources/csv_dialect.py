@@ -12,6 +12,7 @@ from typing import TextIO
 from workbench.core.errors import InputError
 from workbench.core.i18n.translation import _, quoted
 from workbench.core.notices import Notice, Severity
+from workbench.core.tasks import checkpoint
 from workbench.data.limits import check_shape
 from workbench.data.sources import header
 from workbench.data.sources.cell_collector import Record
@@ -106,6 +107,7 @@ def parse_records(
     line = first
     try:
         for cells in reader:
+            checkpoint()
             if "\0" in "".join(cells):
                 message = _(
                     "{file}, line {line} holds a null character, which is no part of a text. "

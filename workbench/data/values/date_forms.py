@@ -3,6 +3,8 @@
 import re
 from datetime import date, datetime, timedelta
 
+from workbench.core.tasks import checkpoint
+
 # A spreadsheet counts its days from here. Only numbers from 1902 to 2118 are taken for such days.
 DAY_ZERO, _FIRST_DAY_NUMBER, _LAST_DAY_NUMBER = datetime(1899, 12, 30), 1000, 80_000
 _DAY_NUMBER = re.compile(r"[1-9][0-9]{3,4}(?:[.,][0-9]+)?")
@@ -97,6 +99,7 @@ def read_day_number(text: str) -> datetime | None:
 
 
 def match_date(text: str) -> re.Match[str] | None:
+    checkpoint()
     return next((found for form in _FORMS if (found := form.fullmatch(text))), None)
 
 

@@ -13,8 +13,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from workbench.core.tasks import checkpoint
 from workbench.data.grouping import Flags, Floats
 from workbench.data.values.date_forms import TIME_OF_DAY, read_date, read_day_number
+from workbench.data.values.patterns import matching
 
 
 class ValueType(StrEnum):
@@ -99,16 +101,16 @@ class Notation:
     def reads(self, values: pa.Array) -> Flags:
         """For each value, whether `parse` reads it. This is quick for a million values."""
         if isinstance(self.variant, DecimalMark):
-            return _matching(values, self._amount.pattern)
+            return matching(values, self._amount.pattern)
         days = without_times(values)
-        known = _matching(days.dictionary, _SURELY_A_DATE)
+        known = matching(days.dictionary, _SURELY_A_DATE)
         known[~known] = [self.parse(day) is not None for day in days.dictionary.filter(~known).to_pylist()]
         return np.asarray(known.take(days.indices.to_numpy()), np.bool_)
 
     def days(self, values: pa.Array) -> Floats:
         """For a notation of dates: each value's days since `EPOCH`, whatever its time of day, or NaN."""
         dates = without_times(values)
-        texts, plain = dates.dictionary, _matching(dates.dictionary, _SURELY_A_DATE)
+        texts, plain = dates.dictionary, matching(dates.dictionary, _SURELY_A_DATE)
         days = np.empty(len(texts))
         days[plain] = pc.utf8_slice_codeunits(texts.filter(plain), 0, 10).cast(pa.date32()).cast(pa.int32())
         others = map(self.parse, texts.filter(~plain).to_pylist())
@@ -121,7 +123,7 @@ class Notation:
         point = self.variant is DecimalMark.POINT
         negative = np.zeros(len(values), np.bool_)
         if pc.match_substring_regex(numbers, "[^-0-9.]" if point else "[^-0-9]").true_count:
-            negative = _matching(values, _NEGATIVE)
+            negative = matching(values, _NEGATIVE)
             numbers = pc.replace_substring_regex(numbers, self._amount.pattern, r"\1\2")
             numbers = pc.replace_substring_regex(numbers, f"[{',' if point else '.'}{_GAPS}]", "")
             numbers = pc.utf8_lpad(pc.replace_substring(numbers, ",", "."), 1, "0")
@@ -169,6 +171,7 @@ def without_times(values: pa.Array) -> pa.DictionaryArray:
 
 def parse_number(text: str, mark: DecimalMark) -> Decimal | None:
     """A number with no unit."""
+    checkpoint()
     return Decimal(text.translate(_PLAIN_DIGITS[mark])) if _NUMBER[mark].match(text) else None
 
 
@@ -194,13 +197,9 @@ def without_symbols(label: str) -> str:
 
 
 def which_are_numbers(values: pa.Array) -> Flags:
-    point, comma = (_matching(values, pattern.pattern) for pattern in _NUMBER.values())
+    point, comma = (matching(values, pattern.pattern) for pattern in _NUMBER.values())
     return point | comma
 
 
 def has_leading_zero(values: pa.Array) -> bool:
     return bool(pc.any(pc.match_substring_regex(values, "^0[0-9]")).as_py())
-
-
-def _matching(values: pa.Array, pattern: str) -> Flags:
-    return np.array(pc.match_substring_regex(values, pattern), np.bool_)

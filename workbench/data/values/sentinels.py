@@ -1,10 +1,10 @@
 """Numbers such as 999 or -99 that stand for "unknown"."""
 
 import numpy as np
-import pyarrow.compute as pc
 
 from workbench.data.table import Column
 from workbench.data.values.notation import ValueType
+from workbench.data.values.patterns import matching
 from workbench.data.values.type_inference import ParseOptions, detect, present_codes
 
 # 99, 998, 9997, 777, 888, -1, -9, -99 and the like, also with decimals of zeros or nines.
@@ -21,7 +21,7 @@ def sentinel_codes(column: Column, reading: ParseOptions) -> list[int]:
         return []
     codes = present_codes(column, reading)
     texts = column.dictionary.take(codes)
-    suspect = np.asarray(pc.match_substring_regex(texts, _SENTINEL), np.bool_)
+    suspect = matching(texts, _SENTINEL)
     if not suspect.any():
         return []
     numbers = notations[0].floats(texts)

@@ -13,6 +13,7 @@ import numpy as np
 from workbench.core.errors import InputError
 from workbench.core.i18n.translation import _, ngettext, number
 from workbench.core.notices import Fix, Notice, Severity
+from workbench.core.tasks import checkpoint
 from workbench.data.grouping import Floats, narrow
 from workbench.data.sources.tidying import INVISIBLE
 from workbench.data.table import Column, text_array
@@ -63,6 +64,7 @@ class TypedColumn(Column):
 
 def fold(text: str) -> str:
     """A key that is the same for all the spellings of one text value."""
+    checkpoint()
     plain = text if text.isascii() else text.translate(_LOOK_ALIKES)
     return " ".join(plain.casefold().split())
 

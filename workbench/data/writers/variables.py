@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from workbench.core.errors import InputError
+from workbench.core.files.pyreadstat_file import watched
 from workbench.core.i18n.translation import _, listing, number, quoted
 from workbench.core.notices import Notice, Severity
 from workbench.data.writers.content import OutputColumn, OutputTable, all_match
@@ -21,8 +22,34 @@ from workbench.data.writers.stored_types import StoredColumn, StoredType
 from workbench.data.writers.value_labels import LabelRules
 
 _MOST_VARIABLES = 32_767
+_CELLS_A_STEP = 20_000
 # Whole seconds, in the years that both the packages and pandas can read.
 _READABLE_MOMENT = r"^(1[7-9]|2[01])[^.]*$"
+
+
+class _WatchedFrame(pd.DataFrame):  # type: ignore[misc]
+    """pyreadstat takes no callback and holds the interpreter, except when it asks for a column or a row."""
+
+    _metadata = ["progress", "done"]  # noqa: RUF012
+
+    @classmethod
+    def of(cls, columns: Mapping[str, NDArray[Any]], progress: Progress) -> "_WatchedFrame":
+        frame = cls(columns, copy=False)
+        frame.progress, frame.done = progress, 0.1
+        return frame
+
+    def items(self) -> Iterator[Any]:
+        for column in super().items():
+            self.progress(self.done)
+            yield column
+
+    def itertuples(self, **options: Any) -> Iterator[tuple[Any, ...]]:
+        step = max(_CELLS_A_STEP // len(self.columns), 1)
+        for row, cells in enumerate(super().itertuples(**options)):
+            if not row % step:
+                self.progress(0.1 + 0.9 * row / len(self))
+            yield cells
+        self.done = 1.0
 
 
 @dataclass(frozen=True)
@@ -120,7 +147,7 @@ class PackageLimits:
         }
         progress(0.1)
         try:
-            self.save(pd.DataFrame(columns), str(path), **options)
+            self.save(_WatchedFrame.of(columns, progress), str(path), **options)
         except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
             # Its message may quote a cell. All else that it refuses was refused by `check`.
             raise _cut_short() from error
@@ -169,9 +196,10 @@ def confirm_written(path: Path, frame: Any, read: Callable[..., Any]) -> None:
         size = file.tell()
         file.write(b"\0")
         file.truncate(size)
-    if len(
-        read(str(path), usecols=list(frame.columns[-1:]), output_format="dict")[0][frame.columns[-1]]
-    ) != len(frame):
+    last = frame.columns[-1]
+    with path.open("rb") as opened, watched(opened, size, lambda _share: frame.progress(1)) as written:
+        cells = read(written, usecols=[last], output_format="dict")[0][last]
+    if len(cells) != len(frame):
         raise _cut_short()
 
 

@@ -11,6 +11,7 @@ from typing import Self
 from workbench.core.errors import InputError
 from workbench.core.i18n.translation import _, quoted
 from workbench.core.tasks import NEVER, TaskContext
+from workbench.data.limits import check_suggestible
 from workbench.data.table import DataTable
 from workbench.privacy.roles import LEFT_OUT, LeftOut, Role, RoleChoice
 from workbench.project.linked_tables import linking_columns
@@ -145,6 +146,7 @@ def with_answers(
     cancel: TaskContext = NEVER,
 ) -> tuple[Settings, list[ColumnProfile]]:
     """The settings that the answers call for, and the profiles as the answers correct them."""
+    check_suggestible(table.origin.name, len(table.columns))
     study = study_profiles(table, settings, profiles, cancel) if answers.allow_histories else None
     profiles = answers.offered(profiles, study)
     _check(answers, table, profiles)

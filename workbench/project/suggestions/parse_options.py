@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from datetime import date
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -26,6 +27,8 @@ _USUAL_FIRST_DAY = date(1913, 1, 1)
 # A column that has no date from these years ago does not reach back a century.
 _MIDDLE_OF_A_LIFE = range(40, 80)
 _GENOTYPE = re.compile(r"(?:([a-z])[/|]?\1)+")
+# The settings and the notices both ask, and the answer takes a whole suggestion of a role.
+_known_codes: WeakKeyDictionary[Column, dict[ParseOptions, bool]] = WeakKeyDictionary()
 
 
 def suggested_reading(column: Column, reading: ParseOptions, role: Role | None = None) -> ParseOptions:
@@ -79,10 +82,16 @@ def _looks_ahead(column: Column, reading: ParseOptions) -> bool:
 
 def _holds_codes(column: Column, reading: ParseOptions) -> bool:
     """Whether the numbers are codes. A short scale, such as 1 to 5, is not, and keeps its order."""
-    quantities = read_quantities(column, reading)
-    if quantities is None or (present := present_values(column, reading)).type is not ValueType.NUMBER:
+    known = _known_codes.setdefault(column, {})
+    if reading not in known:
+        known[reading] = detect_type(column, reading) is ValueType.NUMBER and _are_codes(column, reading)
+    return known[reading]
+
+
+def _are_codes(column: Column, reading: ParseOptions) -> bool:
+    if (quantities := read_quantities(column, reading)) is None:
         return False
-    if suggest_role(column.name, present).code:
+    if suggest_role(column.name, present_values(column, reading)).code:
         return True
     return are_codes(quantities, reading) and bool(np.nanmax(np.abs(quantities.numbers)) >= 100)
 

@@ -6,9 +6,11 @@ every column.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
+from workbench.core.interruptible import run_interruptibly
 from workbench.core.tasks import TaskContext
 from workbench.data.grouping import Codes, Flags, Floats
 from workbench.text.inference.targets import MISSING, Target
@@ -64,7 +66,7 @@ def cross_validate(
         system = similarities[np.ix_(train, train)] + 1
         system[np.diag_indices(len(train))] += penalty
         # SciPy's factorisation would hold the interpreter's lock, and so stall the window.
-        factor = np.linalg.cholesky(system).T, False
+        factor = run_interruptibly(partial(np.linalg.cholesky, system), step.check).T, False
         across = similarities[np.ix_(test, train)] + 1
         for at, target in enumerate(step.between(targets)):
             truth = target.of_row[train, None] == np.arange(len(target.answers))

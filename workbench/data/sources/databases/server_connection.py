@@ -10,11 +10,11 @@ from typing import Any
 
 from workbench.core.errors import InputError
 from workbench.core.i18n.translation import _, one_line, quoted
+from workbench.core.interruptible import Result, run_interruptibly
 from workbench.core.optional_libraries import require_postgresql_driver
 from workbench.core.tasks import TaskContext
 from workbench.data.sources.databases.address import ServerAddress, ServerRefused
 from workbench.data.sources.databases.database import Database
-from workbench.data.sources.databases.interruptible import Result, run_interruptibly
 from workbench.data.sources.databases.passwords import PasswordNeeded, forget_password, password_for
 
 CONNECT_SECONDS = 8.0

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from workbench.core.interruptible import Result
 from workbench.core.notices import Notice
 from workbench.core.tasks import NEVER, TaskContext
 from workbench.data.sources.databases.address import ServerAddress
 from workbench.data.sources.databases.database import Database
-from workbench.data.sources.databases.interruptible import Result
 from workbench.data.sources.databases.passwords import came_in_url, password_advice
 from workbench.data.sources.databases.reading import read_database_table
 from workbench.data.sources.options import ReadOptions

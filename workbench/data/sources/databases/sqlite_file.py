@@ -9,11 +9,11 @@ from pathlib import Path
 from workbench.core.errors import InputError
 from workbench.core.files.fingerprint import file_fingerprint, strict_fingerprint
 from workbench.core.i18n.translation import _
+from workbench.core.interruptible import Result, run_interruptibly
 from workbench.core.notices import Notice
 from workbench.core.tasks import TaskContext
 from workbench.data.sources.damaged_files import as_input_error, damaged
 from workbench.data.sources.databases.database import Database
-from workbench.data.sources.databases.interruptible import Result, run_interruptibly
 from workbench.data.sources.databases.reading import read_database_table
 from workbench.data.sources.input_file import InputFile
 from workbench.data.sources.options import ReadOptions

@@ -2,14 +2,14 @@
 
 import mmap
 import re
-import threading
 from contextlib import ExitStack
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from workbench.core.errors import InputError
+from workbench.core.files.pyreadstat_file import watched
 from workbench.core.i18n.translation import _, listing, quoted
 from workbench.core.notices import Notice, Severity
 from workbench.core.tasks import TaskContext
@@ -24,8 +24,6 @@ from workbench.data.sources.spss_stata_sas.variables import SAS, PackageVariable
 from workbench.data.sources.tidying import assemble, tidy_name
 from workbench.data.table import DataTable, Origin, text_array
 
-# pyreadstat keeps the file it is reading in a global, so two reads at once would mix their bytes.
-_ONE_AT_A_TIME = threading.Lock()
 _CRASH_PROBE = CrashProbe()
 _SAS_OWN_FORMATS = re.compile(r"\$?(|F|Z|BEST|CHAR|COMMAX?|DOLLAR|PERCENT|UPCASE|E|D)[\d.]*")
 _VALUES_A_STEP = 10_000
@@ -102,47 +100,26 @@ def read_statistical(
     )
 
 
-class _Watched:
-    """A file whose reads report progress, can be cancelled, and give other threads their turn."""
-
-    def __init__(self, file: BinaryIO, size: int, cancel: TaskContext, *, reporting: bool) -> None:
-        self._file, self._size, self._cancel, self._reporting = file, max(size, 1), cancel, reporting
-        self.seek, self.tell = file.seek, file.tell
-        self._done = 0
-        # pyreadstat swallows whatever a read raises.
-        self.stopped_by: BaseException | None = None
-
-    def read(self, size: int) -> bytes:
-        try:
-            self._done += size
-            self._cancel.check(GATHERED * min(self._done / self._size, 1) if self._reporting else None)
-            return self._file.read(size)
-        except BaseException as error:
-            self.stopped_by = error
-            raise
-
-
 def call_pyreadstat(
     function: str, source: InputFile, cancel: TaskContext, **arguments: Any
 ) -> tuple[Any, Any]:
     import pyreadstat
 
-    with _ONE_AT_A_TIME, source.open() as file:
+    def progress(share: float) -> None:
+        cancel.check(GATHERED * share if "row_limit" in arguments else None)
+
+    with source.open() as opened, watched(opened, source.size, progress) as file:
         # Only the call for the rows has a limit on them, and by then the header has been read once.
         if "row_limit" not in arguments and not _CRASH_PROBE.survives(function, source, arguments, cancel):
             raise damaged(source.path)
-        watched = _Watched(file, source.size, cancel, reporting="row_limit" in arguments)
         try:
-            data, about = getattr(pyreadstat, function)(watched, output_format="dict", **arguments)
+            data, about = getattr(pyreadstat, function)(file, output_format="dict", **arguments)
         except (pyreadstat.ReadstatError, UnicodeError) as error:
             if isinstance(error, UnicodeError) or re.search("encoding|character set", str(error)):
                 problem = _("{file}: its text cannot be decoded.").format(file=source.name)
                 advice = encoding_advice(arguments.get("encoding", "utf-8"))
                 raise InputError(f"{problem} {advice}") from None
             raise
-        finally:
-            if watched.stopped_by:
-                raise watched.stopped_by
     return data, about
 
 

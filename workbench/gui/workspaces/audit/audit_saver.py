@@ -11,6 +11,7 @@ from workbench.core.notices import Notice
 from workbench.gui.shell.page import WindowContext
 from workbench.gui.widgets.dialogs import Button, ask, ask_to_save, may_write
 from workbench.gui.widgets.notices import SUCCESS
+from workbench.gui.widgets.progress import run_and_wait
 from workbench.gui.workspaces.audit.case import AuditCase
 
 
@@ -35,7 +36,10 @@ class AuditSaver:
         message = self._context.message
         try:
             if path := self._path(case, rename=rename):
-                save_audit(SavedAudit(case.audit_input(), case.hierarchy_files, case.record), path)
+                saved = SavedAudit(case.audit_input(), case.hierarchy_files, case.record)
+                if not run_and_wait(self._context.window, _("Writing…"), partial(save_audit, saved, path)):
+                    message.show_notice(Notice(_("Cancelled.")))
+                    return False
                 self.remember(case, path)
                 message.show_notice(Notice(_("Saved the audit as {path}.").format(path=path)), SUCCESS)
                 return True

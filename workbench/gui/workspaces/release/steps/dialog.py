@@ -12,6 +12,7 @@ from workbench.anonymize.linked.coordinator import LinkedAnonymizer
 from workbench.anonymize.linked.editing import first_linked_project
 from workbench.core.i18n.translation import _
 from workbench.core.tasks import TaskContext
+from workbench.data.limits import check_suggestible
 from workbench.data.table import DataTable
 from workbench.gui.jobs import JobRunner, cancel_jobs
 from workbench.gui.shell.document import Data, Document
@@ -179,6 +180,8 @@ class StepsDialog(QDialog):
 
 
 def _rows(tables: Mapping[str, _TableSteps], cancel: TaskContext) -> dict[str, list[ColumnRow]]:
+    for own in tables.values():
+        check_suggestible(own.table.origin.name, len(own.table.columns))
     first = next(iter(tables.values()))
     if first.settings.is_linked:
         profiles = profile_linked(first.settings, {name: own.table for name, own in tables.items()}, cancel)

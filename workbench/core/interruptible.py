@@ -1,4 +1,4 @@
-"""Waiting for a database in a way that can be cancelled, although its driver blocks."""
+"""Waiting for a call that blocks, such as a database driver's, in a way that can be cancelled."""
 
 import contextvars
 import threading
@@ -13,9 +13,12 @@ _UNWIND_SECONDS = 1.0
 
 
 def run_interruptibly(
-    work: Callable[[], Result], check: Callable[[], None], interrupt: Callable[[], None]
+    work: Callable[[], Result], check: Callable[[], None], interrupt: Callable[[], None] | None = None
 ) -> Result:
-    """Runs `work` on a thread until it ends or `check` raises. `interrupt` then makes the driver give up."""
+    """Runs `work` on a thread until it ends or `check` raises. `interrupt` then makes the driver give up.
+
+    Without `interrupt` the work is left to end by itself, so it must change nothing.
+    """
     outcome: Future[Result] = Future()
 
     def run() -> None:
@@ -31,7 +34,8 @@ def run_interruptibly(
         while not wait([outcome], _POLL_SECONDS).done:
             check()
     except BaseException:
-        interrupt()
-        thread.join(_UNWIND_SECONDS)
+        if interrupt:
+            interrupt()
+            thread.join(_UNWIND_SECONDS)
         raise
     return outcome.result()
