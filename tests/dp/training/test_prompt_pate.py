@@ -156,11 +156,12 @@ def test_private_tests_are_refused_but_not_a_phrase_that_is_shared_by_chance(tmp
 
 
 def test_a_dry_run_is_the_same_whatever_the_rows(cli, tmp_path):
-    public = public_file(tmp_path, tests={})
+    public = public_file(tmp_path, list(QUESTIONS)[:3], {})
     first, second = (
         publish(cli, notes_study(tmp_path, r), public, "--dry-run") for r in (PRIVATE, PRIVATE[:1])
     )
     assert first == second and first.code == 0 and "accuracy will not be measured" in first.err
+    assert "more than 8 texts" in first.err
 
 
 def test_a_prompt_in_a_ledger_of_format_1_gives_the_same_file():

@@ -74,7 +74,8 @@ class PromptPlan:
                 "The accuracy will not be measured. For that, the public table needs more than {count} "
                 "texts, and a column {target} that labels some of them."
             )
-            text = message.format(count=number(len(self.questions)), target=quoted(self.target))
+            asked = _QUESTIONS_A_CLASS * len(self.blank.classes)
+            text = message.format(count=number(asked), target=quoted(self.target))
             notices.append(Notice(text, Severity.WARNING))
         error = int(self.voting.error())
         if self.teachers <= error:
