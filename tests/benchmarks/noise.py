@@ -17,6 +17,7 @@ from PySide6.QtTest import QTest
 from tests.benchmarks.tables import adult_study
 from workbench.dp.simulation.simulator import SimulationView
 from workbench.gui.application import start_application
+from workbench.gui.budget.modes import EXPLORE
 from workbench.gui.jobs import jobs_running
 from workbench.gui.main_window import MainWindow
 from workbench.gui.shell.layout_saver import WINDOW_SIZE
@@ -39,7 +40,9 @@ def measure(project):
     while jobs_running(main):
         QTest.qWait(20)
     space = main.show_page(StatisticsPage).workspace
+    space.switch_to(EXPLORE)
     pane = space.explore
+    pane.sliders.more.setChecked(True)
 
     def settle():
         QTest.qWait(20)

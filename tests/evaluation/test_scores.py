@@ -1,11 +1,14 @@
 """The split, the scores and the membership attack, against their definitions."""
 
+from statistics import NormalDist
+
 import numpy as np
 import pytest
 from fairlearn.metrics import demographic_parity_difference, equalized_odds_difference
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 from workbench.evaluation.accuracy_and_fairness import score
+from workbench.evaluation.auc import auc
 from workbench.evaluation.figure_tables import FigureLine, figure_table
 from workbench.evaluation.membership_inference import attack, membership
 from workbench.evaluation.train_test_split import hold_out
@@ -27,7 +30,7 @@ def test_the_gaps_are_fairlearns_for_the_worst_class(classes):
     random = np.random.default_rng(classes)
     truth, groups = random.integers(0, classes, 1500), random.integers(0, 3, 1500)
     predicted = np.where(random.random(1500) < 0.15 * groups, 0, truth)
-    scores = score(truth, predicted, groups, "abc")
+    scores = score(truth, np.eye(classes)[predicted], groups, "abc")
     assert scores.balanced_accuracy.value == pytest.approx(balanced_accuracy_score(truth, predicted))
     gaps = scores.demographic_parity_gap, scores.equalised_odds_gap
     for gap, definition in zip(gaps, (demographic_parity_difference, equalized_odds_difference), strict=True):
@@ -35,15 +38,38 @@ def test_the_gaps_are_fairlearns_for_the_worst_class(classes):
         assert 0 < gap.low < gap.value == pytest.approx(max(each))
 
 
+@pytest.mark.parametrize("classes", [2, 4])
+def test_the_auc_is_scikit_learns_for_everybody_and_for_a_group(classes):
+    random = np.random.default_rng(classes)
+    truth, groups = random.integers(0, classes, 900), random.integers(0, 2, 900)
+    weights = random.integers(1, 6, (900, classes)) + np.eye(classes)[truth]
+    likelihoods = weights / weights.sum(axis=1, keepdims=True)
+    scores, given = score(truth, likelihoods, groups, "ab"), likelihoods if classes > 2 else likelihoods[:, 1]
+    for found, rows in ((scores.auc, groups >= 0), (scores.groups[1].auc, groups == 1)):
+        assert found.value == pytest.approx(roc_auc_score(truth[rows], given[rows], multi_class="ovr"))
+
+
+def test_the_interval_of_the_power_kept_holds_the_truth_19_times_in_20():
+    random, held = np.random.default_rng(0), 0
+    # With normal scores, the AUC follows from the distance between the two sets' means.
+    leads = [NormalDist().cdf(shift / (2 * variance) ** 0.5) - 0.5 for shift, variance in ((1.5, 2), (1.5, 1))]
+    for _sample in range(400):
+        sharp = random.normal(1.5, 1, 75), random.normal(0, 1, 1000)
+        blurred = (scores + random.normal(0, 1, len(scores)) for scores in sharp)
+        kept = auc(*blurred).share_of(auc(*sharp))
+        held += kept.low <= leads[0] / leads[1] <= kept.high
+    assert 368 <= held <= 392
+
+
 def test_a_small_group_has_no_figure_and_makes_no_gap():
     truth, groups = np.arange(205) % 2, np.repeat([0, 1, 2], [100, 100, 5])
-    scores = score(truth, np.where(groups == 2, 0, truth), groups, "abc")
+    scores = score(truth, np.eye(2)[np.where(groups == 2, 0, truth)], groups, "abc")
     assert scores.groups[2].accuracy is None
     assert scores.equalised_odds_gap.value == 0
 
 
 def test_rows_of_one_person_widen_the_intervals():
-    truth, predicted = np.arange(400) % 2, np.arange(400) % 3 % 2
+    truth, predicted = np.arange(400) % 2, np.eye(2)[np.arange(400) % 3 % 2]
     assert (
         score(truth, predicted, people=np.arange(400) // 10).accuracy.low
         < score(truth, predicted).accuracy.low

@@ -1,49 +1,68 @@
-"""With a rare outcome every model is accurate, and the words must not take that for use."""
+"""With a rare outcome every model is accurate, and the verdict must still tell good from bad."""
+
+import re
+import shutil
 
 import numpy as np
+import pytest
 
 from workbench.core.notices import Severity
-from workbench.evaluation.accuracy_and_fairness import score
+from workbench.evaluation.accuracy_and_fairness import majority, score
 from workbench.evaluation.results import Evaluation, InferenceResults, VariantKind, VariantResult
-from workbench.evaluation.sentences import findings, verdict
+from workbench.evaluation.sentences import verdict
 from workbench.project.settings.prediction import Prediction
 
-ROWS, RARE = 4000, 40
+ROWS = 8000
+TRUTH, WOMEN = (np.arange(ROWS) < 400).astype(int), np.arange(ROWS) % 20 < 3
+NOISE = np.random.default_rng(0).normal(size=ROWS)
 
 
-def finding(found):
-    """Of a model that finds so many of the rare rows. Unless it finds none, it raises 99 false alarms."""
-    rows = np.arange(ROWS)
-    predicted = (rows < found) | (rows >= ROWS - 99) & (found > 0)
-    return score((rows < RARE).astype(int), predicted.astype(int), rows % 2, ["F", "M"])
+def model(signal, offset=9):
+    """Its risks are `signal` deviations higher for the rare rows. By default it never predicts one."""
+    risk = 1 / (1 + np.exp(offset - NOISE - signal * TRUTH))
+    return score(TRUTH, np.column_stack([1 - risk, risk]), WOMEN.astype(int), ["M", "F"])
 
 
 def told(original, release):
     results = tuple(
-        VariantResult(kind, finding(found), leaks_by_group=(InferenceResults(), InferenceResults()))
-        for kind, found in ((VariantKind.ORIGINAL, original), (VariantKind.RELEASE, release))
+        VariantResult(kind, scores, leaks_by_group=(InferenceResults(), InferenceResults()))
+        for kind, scores in ((VariantKind.ORIGINAL, original), (VariantKind.RELEASE, release))
     )
-    evaluation = Evaluation(
-        Prediction("stroke", "sex"), ("age",), ("0", "1"), "1", ROWS, ROWS, False, finding(0), results, ()
-    )
-    return verdict(evaluation), next(findings(evaluation)).text
+    baseline = score(TRUTH, majority(TRUTH, ROWS, 2))
+    task = Prediction("stroke", "sex"), ("age",), ("0", "1"), "1"
+    return verdict(Evaluation(*task, ROWS, ROWS, False, baseline, results, ()))
 
 
-def test_a_model_that_learns_nothing_from_the_original_cannot_vouch_for_the_release():
-    notice, cost = told(0, 0)
-    assert notice.severity is Severity.WARNING and notice.text.startswith("Even from the original")
-    assert "parity" not in notice.text and "no clear loss" not in cost
+@pytest.mark.parametrize(
+    ("before", "after", "words", "good"),
+    [
+        (0, 0, "Cannot tell", False),
+        (1.5, 1.5, 'is good enough to predict "stroke". It keeps all', True),
+        (1.5, 1.307, "is probably good enough", True),
+        (1.5, 1.29, "is probably not good enough", False),
+        (1.5, 0.5, "is not good enough", False),
+        (1.5, -1, "keeps 0\u00a0%", False),
+        (0.3, 0.3, "only weakly", False),
+        (2, np.where(WOMEN, 1, 2), 'serves these groups worse: "F"', False),
+    ],
+)
+def test_models_of_equal_accuracy_get_different_verdicts(before, after, words, good):
+    original, release = model(before), model(after)
+    notice = told(original, release)
+    assert original.accuracy == release.accuracy
+    assert words in notice.text and (notice.severity is Severity.INFO) == good
+    assert len(re.findall(r"[\d.]*\d", notice.text)) <= 2
 
 
-def test_a_release_that_loses_the_rare_outcome_is_said_to():
-    notice, cost = told(17, 0)
-    assert notice.severity is Severity.WARNING
-    assert "no better than" in notice.text and "50\u00a0%, against 70\u00a0%" in notice.text
-    assert "no clear loss" not in cost
+def test_a_model_that_ranks_well_but_no_longer_names_the_rare_outcome_is_not_passed_in_silence():
+    notice = told(model(2, offset=2), model(2))
+    assert notice.severity is Severity.WARNING and "miss more of the rarer values" in notice.text
 
 
-def test_a_loss_that_accuracy_hides_is_told():
-    notice, cost = told(30, 15)
-    assert "Balanced accuracy falls from 86." in notice.text and "hides a loss" in cost
-    notice, cost = told(30, 30)
-    assert notice.severity is Severity.INFO and "no clear loss" in cost
+@pytest.mark.slow
+def test_strokes_are_told_apart_by_the_command_and_its_report(shared, tmp_path, cli):
+    project, report = tmp_path / "stroke.toml", tmp_path / "report.html"
+    cli("init", shutil.copy(shared / "data" / "stroke.csv", tmp_path), "-o", project)
+    found = cli("evaluate", project, "--target", "stroke", "--report", report, "--json").json
+    assert found["release"]["balanced_accuracy"] < 0.55 and found["release"]["auc_95"][0] > 0.75
+    assert found["majority"]["auc"] == 0.5 and "good enough to predict" in report.read_text()

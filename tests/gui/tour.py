@@ -9,6 +9,7 @@ from tests.gui.officer import Officer
 from tests.gui.steward import Steward
 from tests.gui.trainee import Trainee
 from workbench.auditing.decision.record import Outcome
+from workbench.gui.budget.modes import EXPLORE
 from workbench.gui.main_window import WORKSPACES
 from workbench.gui.plots.base import Plot
 from workbench.gui.workspaces.audit.page import AuditPage
@@ -34,6 +35,12 @@ def _protect_values(user):
     user.protect(user.settings.carried(user.space.document.table.names)[0])
 
 
+def _explore(user):
+    space = user.window.in_view.workspace
+    user.click(space.modes.buttons[EXPLORE])
+    user.click(space.explore.sliders.more)
+
+
 def _publish(user):
     steward = Steward(user.window, user.qtbot).begin()
     steward.add("Histogram", "sex")
@@ -57,7 +64,7 @@ STEPS = {
         lambda user: user.trigger(user.window.commands.audit_release),
         _read_a_plot,
     ],
-    StatisticsPage: [_publish],
+    StatisticsPage: [_explore, _publish],
     UsefulnessPage: [
         lambda user: user.choose(user.window.in_view.workspace.task.target, "sex"),
         lambda user: user.click(user.window.in_view.workspace.modes.buttons[SIMULATE]),

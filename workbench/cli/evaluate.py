@@ -72,9 +72,11 @@ def command(
 
 
 def _print(evaluation: Evaluation, curve: UtilityCurve | None) -> None:
-    say(" ".join(sentences.method(evaluation)))
     if evaluation.results[1].scores and (verdict := sentences.verdict(evaluation)):
         say(verdict.text)
+        say(sentences.rule())
+        say("")
+    say(" ".join(sentences.method(evaluation)))
     for text in (*sentences.descriptions(evaluation), *(n.text for n in sentences.findings(evaluation))):
         say(text)
     for table in (

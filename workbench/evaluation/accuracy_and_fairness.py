@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations
 from typing import Any
 
 import numpy as np
 
-from workbench.data.grouping import Codes, Counts
+from workbench.data.grouping import Codes, Counts, Floats
 from workbench.evaluation import confidence_intervals
+from workbench.evaluation.auc import Auc, auc_of_classes
 
 # A group with fewer held-out rows gets no figure, and enters no gap.
 FEWEST_IN_GROUP = 30
@@ -29,6 +30,7 @@ class GroupScores:
     selection_rate: confidence_intervals.Estimate | None = None
     true_positive_rate: confidence_intervals.Estimate | None = None
     false_positive_rate: confidence_intervals.Estimate | None = None
+    auc: Auc | None = None
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,12 @@ class Scores:
     demographic_parity_gap: confidence_intervals.Estimate | None = None
     equalised_odds_gap: confidence_intervals.Estimate | None = None
     groups: tuple[GroupScores, ...] = ()
+    auc: Auc | None = None
+
+    @property
+    def learnt(self) -> bool:
+        """Whether the model ranks the rows better than chance, even if it never predicts a rare class."""
+        return self.auc is not None and self.auc.beats_chance
 
     def beats(self, other: "Scores") -> bool:
         """Whether balanced accuracy, which missing a rare class ruins, is higher by more than chance."""
@@ -49,15 +57,19 @@ class Scores:
 
 def score(
     truth: Codes,
-    predicted: Codes,
+    probabilities: Floats,
     groups: Codes | None = None,
     names: Sequence[str] = (),
     *,
     positive_class: int = 1,
     people: Codes | None = None,
 ) -> Scores:
-    """`groups` are positions in `names`. With more than two classes, a gap is the widest of any class
-    against the rest. `people` widens the intervals where one person has several rows."""
+    """A row's prediction is its likeliest class.
+
+    `groups` are positions in `names`. With more than two classes, a gap is the widest of any class
+    against the rest. `people` widens the intervals where one person has several rows.
+    """
+    predicted = probabilities.argmax(axis=1)
     classes = max(int(truth.max()), int(predicted.max()), positive_class, 1) + 1
     group = np.zeros(len(truth), np.intp) if groups is None else groups.astype(np.intp)
     cells = (group * classes + truth) * classes + predicted
@@ -65,24 +77,24 @@ def score(
     counts = np.bincount(cells, minlength=max(len(names), 1) * classes**2).reshape(-1, classes, classes)
     clustering, whole = confidence_intervals.design_effect(people), counts.sum(axis=0)
     overall = len(truth), _rate(whole.trace(), len(truth), clustering), _balanced(whole, clustering)
+    ranking = auc_of_classes(truth, probabilities, clustering)
     if groups is None:
-        return Scores(*overall)
+        return Scores(*overall, auc=ranking)
     judged = counts[counts.sum(axis=(1, 2)) >= FEWEST_IN_GROUP]
     sides = [_against_rest(judged, one) for one in ([1] if classes == 2 else range(classes))]
-    return Scores(
-        *overall,
-        _parity_gap(sides, clustering),
-        _odds_gap(sides, clustering),
-        tuple(
-            _of_group(name, own, whole, positive_class, clustering)
-            for name, own in zip(names, counts, strict=True)
-        ),
-    )
+    by_group = []
+    for place, (name, own) in enumerate(zip(names, counts, strict=True)):
+        scores, inside = _of_group(name, own, whole, positive_class, clustering), group == place
+        if scores.balanced_accuracy:
+            scores = replace(scores, auc=auc_of_classes(truth[inside], probabilities[inside], clustering))
+        by_group.append(scores)
+    gaps = _parity_gap(sides, clustering), _odds_gap(sides, clustering)
+    return Scores(*overall, *gaps, tuple(by_group), ranking)
 
 
-def majority(train: Codes, rows: int) -> Codes:
-    """The predictions of the baseline, which always answers the commonest class."""
-    return np.full(rows, np.bincount(train).argmax())
+def majority(train: Codes, rows: int, classes: int) -> Floats:
+    """The probabilities of the baseline, which always answers the commonest class."""
+    return np.tile(np.bincount(train, minlength=classes) / len(train), (rows, 1))
 
 
 def _rate(hits: int, rows: int, clustering: float, comparisons: int = 1) -> confidence_intervals.Estimate:

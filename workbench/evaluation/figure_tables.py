@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from workbench.core.blocks import TableBlock
+from workbench.core.axes import category_axis, linear_axis
+from workbench.core.blocks import ChartSeries, ChartSpec, TableBlock
 from workbench.core.i18n.translation import _, number, percent, quoted
 from workbench.evaluation.accuracy_and_fairness import GroupScores, Scores
+from workbench.evaluation.auc import CHANCE_AUC
 from workbench.evaluation.confidence_intervals import Estimate
 from workbench.evaluation.results import Evaluation, InferenceResults, VariantKind
 from workbench.evaluation.utility_curve import UtilityCurve
@@ -40,6 +42,29 @@ def estimate_text(figure: Estimate | None, share: bool = True) -> str:
     low, high = (number(scale * end, decimals) for end in (figure.low, figure.high))
     value = percent(figure.value) if share else number(figure.value)
     return _("{value} ({low}–{high})").format(value=value, low=low, high=high)
+
+
+def power_chart(evaluation: Evaluation) -> ChartSpec:
+    """Each version's AUC with its interval, as a bar that starts at chance."""
+    found = {r.kind.word: r.scores.auc for r in evaluation.results if r.scores and r.scores.auc}
+    places = [-place for place in range(len(found)) for _end in range(2)]
+    bars = [end for auc in found.values() for end in sorted((CHANCE_AUC, auc.value))]
+    intervals = [end for auc in found.values() for end in (auc.low, auc.high)]
+    across = _("People ranked rightly (AUC): 0.5 is a coin, and 1 is perfect")
+    target = quoted(evaluation.prediction.target or "")
+    return ChartSpec(
+        _("How well each version predicts {target}").format(target=target),
+        linear_axis(across, min([CHANCE_AUC, *intervals]) - 0.02, 1.03),
+        category_axis(_("Model trained on"), list(found)),
+        [
+            ChartSeries(_("Predictive power"), bars, places, "ranges", "after"),
+            ChartSeries(_("95\u00a0% interval"), intervals, places, "whiskers", "text"),
+        ],
+        (CHANCE_AUC, _("a coin")),
+        figures=TableBlock(
+            "", [_("Version"), _("Prediction AUC")], [(name, auc.value) for name, auc in found.items()]
+        ),
+    )
 
 
 def overall(evaluation: Evaluation) -> TableBlock:
@@ -92,6 +117,8 @@ def _line(
 
 
 def _accuracies(scores: Sequence[Scores | GroupScores | None]) -> Iterator[FigureLine]:
+    meaning = _("How often a model ranks a person with the outcome above one without. A coin gets 0.5.")
+    yield _line(_("Prediction AUC"), meaning, scores, lambda of: of.auc, shares=False)
     meaning = _("The share of held-out rows that the model predicts rightly.")
     yield _line(_("Accuracy"), meaning, scores, lambda of: of.accuracy)
     meaning = _(

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.data.grouping import Codes, Floats
-from workbench.evaluation.confidence_intervals import Estimate, difference, exceeds, wilson_interval, z_score
+from workbench.evaluation.auc import auc
+from workbench.evaluation.confidence_intervals import Estimate, difference, exceeds, wilson_interval
 
 FALSE_POSITIVES = 0.01
 # An attack gives people away if it avoids this share of the errors that guessing makes: an AUC of 0.55.
@@ -84,23 +85,12 @@ def membership(
 
 def attack(members: Floats, outsiders: Floats, clustering: float = 1) -> MembershipAttack:
     members, outsiders = np.sort(members), np.sort(outsiders)
-    above, below = _placements(members, outsiders), _placements(outsiders, members)
-    auc = float(above.mean())
-    # DeLong's variance.
-    half = z_score() * math.sqrt(clustering * (above.var() / len(members) + below.var() / len(outsiders)))
-    area = Estimate(auc, max(auc - half, 0.0), min(auc + half, 1.0))
     return MembershipAttack(
-        area,
+        auc(members, outsiders, clustering),
         _true_positive_rate(members, outsiders, clustering)
         if len(outsiders) * FALSE_POSITIVES >= 1
         else None,
     )
-
-
-def _placements(scores: Floats, others: Floats) -> Floats:
-    """For each score, the share of the sorted others beneath it. A tie counts half."""
-    beneath = np.searchsorted(others, scores, "left") + np.searchsorted(others, scores, "right")
-    return np.asarray(beneath / (2 * len(others)))
 
 
 def _true_positive_rate(members: Floats, outsiders: Floats, clustering: float) -> Estimate:

@@ -53,7 +53,7 @@ class ModelEvaluator:
         self._is_member = np.arange(len(task.probes)) < len(task.members)
         self._sensitive = settings.columns_with_role(Role.SENSITIVE, prepared.table.names)
         self._clustering = design_effect(task.people_of(task.probes))
-        self._majority = self._score(majority(task.truth[task.fit_rows], len(task.test)))
+        self._majority = self._score(majority(task.truth[task.fit_rows], len(task.test), len(task.classes)))
         # The attacks' baseline: a model that knows the population, but none of the people under attack.
         population = original_variant(task, task.reference_rows)
         self._unseen = self._attack(population, *self._train(population, cancel))
@@ -76,7 +76,7 @@ class ModelEvaluator:
         except WorkbenchError as error:
             return VariantResult(kind, explanation=replace(error.notice(), severity=Severity.WARNING))
         model, probabilities = self._train(variant, cancel.subtask(_MADE, _TRAINED))
-        scores = self._score(probabilities[~self._is_member].argmax(axis=1))
+        scores = self._score(probabilities[~self._is_member])
         cancel.check(_TRAINED)
         attacked, task = self._attack(variant, model, probabilities), self.task
         overall = self._leaks(attacked, np.ones(len(task.probes), np.bool_))
@@ -105,12 +105,12 @@ class ModelEvaluator:
         model = Classifier(variant, len(self.task.classes), self.settings.prediction.model, cancel)
         return model, model.probabilities({name: f.probes for name, f in variant.features.items()})
 
-    def _score(self, predicted: Codes) -> Scores:
+    def _score(self, probabilities: Floats) -> Scores:
         task, rows = self.task, self.task.test
         groups, people = task.group.codes[rows] if task.group else None, task.people_of(rows)
         return score(
             task.truth[rows],
-            predicted,
+            probabilities,
             groups,
             task.group_names,
             positive_class=task.positive_class,
@@ -142,9 +142,9 @@ class ModelEvaluator:
         return InferenceResults(membership(*sure, baseline, self._clustering), tuple(inferences))
 
     def _remarks(self, scores: Scores) -> Iterator[Notice]:
-        if not scores.beats(self._majority):
+        if not scores.learnt:
             message = _(
-                "The model does no better than always answering the commonest value. "
+                "The model does no better than chance. "
                 "Such a model can have small gaps and leak little, and still be of no use."
             )
             yield Notice(message, Severity.WARNING)

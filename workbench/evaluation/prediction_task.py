@@ -1,6 +1,7 @@
 """The prediction task: its target and features, and the rows for training, testing and attacks."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -98,6 +99,21 @@ def make_task(prepared: PreparedTable, settings: Settings, cancel: TaskContext) 
 def subsample(rows: Codes, most: int) -> Codes:
     """At most `most` of the rows, drawn with a fixed seed."""
     return rows if len(rows) <= most else np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+
+
+def suggested_target(prepared: PreparedTable, settings: Settings) -> str | None:
+    """A sensitive column that a model can learn, or None.
+
+    The best has two values and no gaps. Among equals it is the last, where tables usually put an outcome.
+    """
+    usable = []
+    for name in reversed(settings.columns_with_role(Role.SENSITIVE, prepared.table.names)):
+        if len(prepared.table.column(name).values) <= MOST_CLASSES:
+            with suppress(InputError):
+                usable.append(_target(prepared, settings.with_prediction(target=name)))
+    usable = [column for column in usable if column.name != settings.prediction.group]
+    best = min(usable, key=lambda c: (len(c.present), -c.counts[: len(c.present)].sum()), default=None)
+    return best.name if best else None
 
 
 def _is_released(settings: Settings, name: str) -> bool:

@@ -12,7 +12,7 @@ from workbench.evaluation.confidence_intervals import Estimate
 from workbench.evaluation.membership_inference import MembershipInference
 from workbench.project.settings.prediction import Prediction
 
-_SCORES = "accuracy", "balanced_accuracy", "demographic_parity_gap", "equalised_odds_gap"
+_SCORES = "auc", "accuracy", "balanced_accuracy", "demographic_parity_gap", "equalised_odds_gap"
 
 
 class VariantKind(StrEnum):

@@ -1,14 +1,19 @@
 """An evaluation in plain sentences: how it was made, what it found, and what it cannot show."""
 
+import math
 from collections.abc import Iterator
 
 from workbench.core.i18n.translation import _, labelled, listing, number, percent, quoted
 from workbench.core.notices import Notice, Severity, warnings_among
-from workbench.evaluation.accuracy_and_fairness import Scores
-from workbench.evaluation.confidence_intervals import difference
+from workbench.evaluation.accuracy_and_fairness import GroupScores, Scores
+from workbench.evaluation.confidence_intervals import Estimate, difference
 from workbench.evaluation.membership_inference import MembershipInference
 from workbench.evaluation.results import Evaluation, VariantKind, VariantResult
 from workbench.evaluation.utility_curve import UtilityCurve
+
+# The share of the original's predictive power that a release must keep.
+GOOD_ENOUGH = 0.9
+_WEAK_AUC = 0.6
 
 
 def method(evaluation: Evaluation) -> Iterator[str]:
@@ -35,40 +40,27 @@ def descriptions(evaluation: Evaluation) -> Iterator[str]:
 
 
 def verdict(evaluation: Evaluation) -> Notice | None:
-    """The verdict on the release, or None until the release has been evaluated."""
+    """Whether the release is good enough for this prediction, or None until it has been evaluated."""
     if len(evaluation.results) < 2 or (original := evaluation.results[0].scores) is None:
         return None
     release = evaluation.results[1]
     if (scores := release.scores) is None:
         return release.explanation
-    target, majority = quoted(evaluation.prediction.target or ""), evaluation.majority
-    leaks = list(_leaks(release))
-    if not scores.beats(majority):
-        # Such a model's high accuracy, narrow gaps and failed attacks would all read as good news.
-        told = [_no_better_than_majority(target, original, scores, majority), *leaks]
-        return Notice(" ".join(told), Severity.WARNING)
-    told = [
-        _(
-            "Trained on the release, a model gets {target} right {after} of the time, against {before} "
-            "from the original and {majority} by always answering the commonest value."
-        ).format(
-            target=target,
-            after=percent(scores.accuracy.value),
-            before=percent(original.accuracy.value),
-            majority=percent(majority.accuracy.value),
+    target = quoted(evaluation.prediction.target or "")
+    if (kept := _kept(original, scores)) is None:
+        message = _(
+            "Cannot tell: even from the original, the model predicts {target} no better than chance. "
+            "Try another target or model."
         )
-    ]
-    if original.beats(scores):
-        told.append(_balanced_fall(original, scores))
-    if (before := original.demographic_parity_gap) and (after := scores.demographic_parity_gap):
-        message = _("The parity gap between groups goes from {before} to {after}.")
-        told.append(message.format(before=percent(before.value), after=percent(after.value)))
-    told += leaks
-    if release.leaks.membership and not leaks:
-        told += _slight_edge(release.leaks.membership)
-        told.append(_("The attacks on it find no leak, which is no proof of privacy."))
-    troubled = leaks or warnings_among(release.notices)
-    return Notice(" ".join(told), Severity.WARNING if troubled else Severity.INFO)
+        told, doubts = message.format(target=target), []
+    else:
+        told, doubts = _judgement(kept, target), list(_doubts(original, scores, kept))
+    if any(_leaks(release)):
+        doubts.append(_("The model gives away something about the people it learnt from."))
+    if kept and warnings_among(release.notices) and scores.learnt:
+        doubts.append(_("Read the notes on the release too."))
+    good = kept is not None and kept.value >= GOOD_ENOUGH and not doubts
+    return Notice(" ".join([told, *doubts]), Severity.INFO if good else Severity.WARNING)
 
 
 def findings(evaluation: Evaluation) -> Iterator[Notice]:
@@ -76,9 +68,18 @@ def findings(evaluation: Evaluation) -> Iterator[Notice]:
     original = evaluation.results[0].scores
     for result in evaluation.results:
         if result.scores and original and result.kind is not VariantKind.ORIGINAL:
-            yield Notice(_of(result, " ".join(_cost(original, result.scores, evaluation.majority))))
+            yield Notice(_of(result, " ".join(_cost(original, result.scores))))
         for leak in _leaks(result):
             yield Notice(_of(result, leak), Severity.WARNING)
+        if result.leaks.membership and not any(_leaks(result)):
+            yield from (Notice(_of(result, edge)) for edge in _slight_edge(result.leaks.membership))
+
+
+def rule() -> str:
+    return _(
+        "Predictive power is how far a model's AUC lies above a coin's. A release is called good enough if "
+        "it keeps {share} of the original's."
+    ).format(share=percent(GOOD_ENOUGH))
 
 
 def missing_points(curve: UtilityCurve) -> Iterator[str]:
@@ -100,44 +101,60 @@ def _of(result: VariantResult, text: str) -> str:
     return labelled(result.kind.word, text)
 
 
-def _no_better_than_majority(target: str, original: Scores, release: Scores, majority: Scores) -> str:
-    if original.beats(majority):
-        message = _(
-            "Trained on the release, a model predicts {target} no better than always answering the commonest "
-            "value. Its balanced accuracy is {after}, against {before} from the original."
-        )
-        after, before = (percent(each.balanced_accuracy.value) for each in (release, original))
-        return message.format(target=target, after=after, before=before)
-    message = _(
-        "Even from the original, the model predicts {target} no better than always answering the commonest "
-        "value, which is right {majority} of the time. So its accuracy and its gaps cannot show what the "
-        "release costs. Try another target or model."
-    )
-    return message.format(target=target, majority=percent(majority.accuracy.value))
+def _kept(original: Scores | GroupScores, variant: Scores | GroupScores) -> Estimate | None:
+    """The share of the original's predictive power that a variant keeps, if the original has any."""
+    if original.auc and variant.auc and original.auc.beats_chance:
+        return variant.auc.share_of(original.auc)
+    return None
 
 
-def _balanced_fall(original: Scores, variant: Scores) -> str:
-    before, after = (percent(each.balanced_accuracy.value) for each in (original, variant))
-    return _("Balanced accuracy falls from {before} to {after}.").format(before=before, after=after)
-
-
-def _cost(original: Scores, variant: Scores, majority: Scores) -> Iterator[str]:
-    if difference(original.accuracy, variant.accuracy).low > 0:
-        message = _("Accuracy falls from {before} to {after}.")
-    elif not variant.beats(majority):
-        message = _(
-            "Accuracy is {after} against the original's {before}, but says nothing of a loss: the model does "
-            "no better than always answering the commonest value."
-        )
-    elif original.beats(variant):
-        message = _(
-            "Accuracy is {after} against the original's {before}, which hides a loss on rarer values."
-        )
+def _judgement(kept: Estimate, target: str) -> str:
+    if kept.low >= GOOD_ENOUGH:
+        message = _("The release is good enough to predict {target}.")
+    elif kept.value >= GOOD_ENOUGH:
+        message = _("The release is probably good enough to predict {target}.")
+    elif kept.high >= GOOD_ENOUGH:
+        message = _("The release is probably not good enough to predict {target}.")
     else:
-        message = _("Accuracy is {after} against the original's {before}, which shows no clear loss.")
-    yield message.format(before=percent(original.accuracy.value), after=percent(variant.accuracy.value))
-    if original.beats(variant):
-        yield _balanced_fall(original, variant)
+        message = _("The release is not good enough to predict {target}.")
+    # Rounded down, so that a share just short of the rule does not seem to meet it.
+    if (share := math.floor(100 * kept.value) / 100) >= 1:
+        how_much = _("It keeps all of the original's predictive power.")
+    else:
+        how_much = _("It keeps {share} of the original's predictive power.")
+    return f"{message.format(target=target)} {how_much.format(share=percent(max(share, 0)))}"
+
+
+def _doubts(original: Scores, release: Scores, kept: Estimate) -> Iterator[str]:
+    """What a good verdict must not hide."""
+    if kept.value < GOOD_ENOUGH:
+        return
+    if original.auc and original.auc.value < _WEAK_AUC:
+        yield _("But even the original predicts it only weakly.")
+    if original.beats(release):
+        yield _("But its answers miss more of the rarer values.")
+    shares = {
+        quoted(one.name): _kept(one, other)
+        for one, other in zip(original.groups, release.groups, strict=True)
+    }
+    if names := [name for name, share in shares.items() if share and share.high < GOOD_ENOUGH]:
+        yield _("But it serves these groups worse: {groups}.").format(groups=listing(names, 3))
+
+
+def _cost(original: Scores, variant: Scores) -> Iterator[str]:
+    if original.auc and variant.auc:
+        message = _("AUC {after}, against the original's {before}.")
+        yield message.format(before=number(original.auc.value, 2), after=number(variant.auc.value, 2))
+    for message, before, after in (
+        (_("Accuracy falls from {before} to {after}."), original.accuracy, variant.accuracy),
+        (
+            _("Balanced accuracy falls from {before} to {after}."),
+            original.balanced_accuracy,
+            variant.balanced_accuracy,
+        ),
+    ):
+        if difference(before, after).low > 0:
+            yield message.format(before=percent(before.value), after=percent(after.value))
     # By balanced accuracy, since plain accuracy hides that a group's rare outcomes are all missed.
     falls = [
         (difference(before.balanced_accuracy, after), before.name, before.balanced_accuracy, after)

@@ -41,6 +41,7 @@ class UtilityCurve:
     def figures(self) -> dict[str, list[Estimate | None]]:
         """By the figure's name: that of the original, then one for each of `values`. All lie from 0 to 1."""
         figures: dict[str, Callable[[VariantResult], Estimate | None]] = {
+            _("Prediction AUC"): lambda r: r.scores.auc if r.scores else None,
             _("Accuracy"): lambda r: r.scores.accuracy if r.scores else None,
             _("Balanced accuracy"): lambda r: r.scores.balanced_accuracy if r.scores else None,
             _("Membership AUC"): lambda r: r.leaks.membership.attack.auc if r.leaks.membership else None,

@@ -83,9 +83,11 @@ class ReleaseExercise:
     """
 
     start: Moves = field(default_factory=dict)
-    # The controls in view, of "k", "l", "t", "max_suppression_percent", "method", "columns" (with hierarchy)
-    # and "more" (the other models, which open in place of the columns). Beside "columns", three fit.
-    controls: Sequence[str] = ("columns", "k", "l", "max_suppression_percent")
+    # The controls in view, of "k", "l", "t", "max_suppression_percent", "method" and "columns". Beside
+    # "columns", three fit.
+    controls: Sequence[str] = ("k",)
+    # What is in view besides the rows, of "status" (the status line) and "classes" (their sizes and list).
+    views: Sequence[str] = ("status",)
     study: Callable[[], Study] = sample
     measure: Callable[[AnonymizationResult], Facts] = lambda _result: {}
 
@@ -112,6 +114,8 @@ class SimulationExercise:
     # The exercise starts on the first question. Where there are several, the trainee chooses.
     questions: Mapping[str, Query]
     start: Moves = field(default_factory=dict)
+    # The sliders in view besides ε, of "delta", "runs" and "beta".
+    controls: Sequence[str] = ()
     # The queries that the composition view adds up.
     planned: tuple[PlannedQuery, ...] = ()
     study: Callable[[], Study] = sample

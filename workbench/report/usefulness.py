@@ -56,10 +56,12 @@ def usefulness_report(
 def _summary(evaluation: Evaluation) -> Iterator[Block]:
     if evaluation.results[1].scores and (verdict := sentences.verdict(evaluation)):
         yield Paragraph(verdict.text)
-    yield Paragraph(" ".join(sentences.method(evaluation)))
+    yield figure_tables.power_chart(evaluation)
+    yield Paragraph(sentences.rule(), aside=True)
     if found := [*sentences.descriptions(evaluation), *(n.text for n in sentences.findings(evaluation))]:
         yield Bullets(found)
     yield from _under_heading(figure_tables.overall(evaluation))
+    yield Paragraph(" ".join(sentences.method(evaluation)))
     if notices := evaluation.all_notices():
         yield Heading(_("To bear in mind"))
         yield Bullets([shorten(notice.text, 800) for notice in notices])

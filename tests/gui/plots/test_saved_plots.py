@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 from tests.gui.steward import Steward, budgeted_project
 from workbench.core.blocks import TableBlock
 from workbench.dp.simulation.simulator import SimulationView
+from workbench.gui.budget.modes import EXPLORE
 from workbench.gui.plots.saving import write_numbers
 from workbench.gui.workspaces.statistics.page import StatisticsPage
 
@@ -56,7 +57,9 @@ def test_plots_of_the_original_and_of_simulations_are_stamped_in_all_three_forms
 
 
 def test_a_logarithmic_plot_saves_its_figures_and_not_their_logarithms(clinic, tmp_path):
-    pane = clinic.window.show_page(StatisticsPage).workspace.explore
+    space = clinic.window.show_page(StatisticsPage).workspace
+    clinic.click(space.modes.buttons[EXPLORE])
+    pane = space.explore
     pane.tabs.setCurrentIndex(list(SimulationView).index(SimulationView.ACCURACY))
     clinic.settle()
     *_curves, now = rows_in(save(clinic, pane.panel.charts[0], tmp_path / "cost.csv"))

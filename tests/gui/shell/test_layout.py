@@ -11,6 +11,7 @@ from tests.gui.driver import Driver
 from tests.gui.steward import budgeted_project
 from tests.gui.tour import tour
 from tests.support import clinic_project
+from workbench.gui.budget.modes import EXPLORE
 from workbench.gui.main_window import WORKSPACES, MainWindow
 from workbench.gui.shell.appearance import DARK, LIGHT, SYSTEM
 from workbench.gui.shell.layout_file import WindowLayout, read_layout
@@ -47,7 +48,9 @@ def test_splitters_tabs_and_the_workspace_come_back_until_they_are_reset(user, t
         first.open(project)
         first.space.tabs.setCurrentIndex(2)
         first.space.findChild(QSplitter).moveSplitter(450, 1)
-        first.window.show_page(StatisticsPage).workspace.explore.tabs.setCurrentIndex(1)
+        statistics = first.window.show_page(StatisticsPage).workspace
+        first.click(statistics.modes.buttons[EXPLORE])
+        statistics.explore.tabs.setCurrentIndex(1)
         first.settle()
     kept = (memory / "layout.json").read_text()
     assert not any(word in kept for word in (tmp_path.name, project.stem, "illness"))
@@ -60,6 +63,7 @@ def test_splitters_tabs_and_the_workspace_come_back_until_they_are_reset(user, t
         assert (splitter.sizes()[0], tabs.currentIndex()) == (450, 2)
         second.window.return_to_last_workspace()
         second.settle()
+        second.click(second.window.in_view.workspace.modes.buttons[EXPLORE])
         assert second.window.in_view.workspace.explore.tabs.currentIndex() == 1
         second.window.commands.workspaces.setCurrentIndex(0)
         second.trigger(second.window.commands.reset_layout)

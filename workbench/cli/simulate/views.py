@@ -132,7 +132,7 @@ def _print_methods(comparison: MethodComparison) -> None:
     grouped = bool(comparison.majority.groups)
     gaps = [_("Parity gap"), _("Odds gap")] if grouped else []
     print_table(
-        [_("Model"), "ε", _("Accuracy"), _("Balanced"), *gaps, _("Membership AUC")],
+        [_("Model"), "ε", _("Prediction AUC"), _("Accuracy"), _("Balanced"), *gaps, _("Membership AUC")],
         ([name, epsilon, *_figures(scores), _figure(auc)] for name, epsilon, scores, auc in models),
     )
     if grouped:
@@ -148,7 +148,12 @@ def _print_methods(comparison: MethodComparison) -> None:
 
 def _figures(scores: Scores) -> list[str]:
     gaps = [scores.demographic_parity_gap, scores.equalised_odds_gap] if scores.groups else []
-    return [_share(scores.accuracy), _share(scores.balanced_accuracy), *map(_figure, gaps)]
+    return [
+        _figure(scores.auc),
+        _share(scores.accuracy),
+        _share(scores.balanced_accuracy),
+        *map(_figure, gaps),
+    ]
 
 
 def _share(estimate: Estimate | None) -> str:

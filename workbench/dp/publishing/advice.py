@@ -7,7 +7,7 @@ from workbench.core.i18n.translation import _, number, significant
 from workbench.core.notices import Notice, Severity
 from workbench.project.settings.budget import Budget
 
-_EXPLAINED_ABOVE, _WARNED_ABOVE = 1, 10
+EXPLAINED_ABOVE, _WARNED_ABOVE = 1, 10
 _SMALL_DELTA = Fraction(1, 10**6)
 
 
@@ -19,7 +19,7 @@ def advice(budget: Budget) -> list[Notice]:
             "person's values. Use 1 or less where you can."
         )
         notices.append(Notice(message.format(epsilon=significant(epsilon)), Severity.WARNING))
-    elif epsilon > _EXPLAINED_ABOVE:
+    elif epsilon > EXPLAINED_ABOVE:
         message = _(
             "ε = {epsilon} is above 1. An answer can be up to {factor} times likelier with one person's "
             "data than without, where ε = 1 allows 2.7 times."

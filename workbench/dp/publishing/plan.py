@@ -108,6 +108,12 @@ def share_budget(planned: Sequence[PlannedQuery], budget: Budget) -> list[Budget
     return [Budget(epsilon * weight, delta * part) for weight, part in zip(weights, of_delta, strict=True)]
 
 
+def total_for(planned: Sequence[PlannedQuery], query: Query, cost: Budget) -> Budget:
+    """What the whole list must spend for `query`, which is on it, to get `cost`."""
+    weights = [Fraction(str(item.weight)) for item in planned]
+    return cost * (sum(weights) / weights[[item.query for item in planned].index(query)])
+
+
 def error_text(error: float) -> str:
     """Three digits of an error, or all of its whole part, rounded up."""
     decimals = max(2 - math.floor(math.log10(error)), 0) if error > 1e-100 else 0

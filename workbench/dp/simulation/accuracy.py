@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -10,16 +11,19 @@ import numpy as np
 
 from workbench.core.blocks import TableBlock
 from workbench.core.errors import InputError
-from workbench.core.i18n.translation import _, significant
+from workbench.core.i18n.translation import _, percent, significant
+from workbench.core.notices import Notice, Severity
 from workbench.core.tasks import NEVER, TaskContext
 from workbench.data.grouping import Floats
 from workbench.dp.mechanisms import LEAST_EPSILON, MOST_EPSILON
 from workbench.dp.noise_distributions import BETA
-from workbench.dp.simulation.description import SimulationDescription, amount, confidence, within
+from workbench.dp.publishing.advice import EXPLAINED_ABOVE
+from workbench.dp.simulation.description import SimulationDescription, amount, best_guess, confidence, within
 from workbench.dp.simulation.figure import FigureKind, TrueFigure
 from workbench.dp.simulation.parameters import SimulationParameters
 from workbench.dp.simulation.simulated_noise import error_bound
 from workbench.project.settings.budget import Budget
+from workbench.project.settings.statistics import Neighbours
 
 EPSILONS = np.geomspace(0.01, 10, 25)
 # Every ε of three digits that one answer may have.
@@ -43,30 +47,60 @@ class AccuracyCurve:
     wanted: float
     pricings: dict[FigureKind, ErrorPricing]
 
-    def description(self) -> SimulationDescription:
-        wanted, share = within(self.wanted), confidence(self.params.beta)
-        costs = [(p.cost, kind) for kind, p in self.pricings.items() if p.cost is not None]
-        if costs:
-            cost, kind = min(costs)
+    @property
+    def cost(self) -> float | None:
+        """The least ε at which some kind of noise gives the wanted error."""
+        return min((p.cost for p in self.pricings.values() if p.cost is not None), default=None)
+
+    def verdict(self) -> Notice:
+        wanted = within(self.wanted)
+        if self.cost is None:
+            message = _("No private answer can be within {wanted}. Allow a larger error.")
+            return Notice(message.format(wanted=wanted), Severity.WARNING)
+        figures = {"wanted": wanted, "cost": significant(self.cost)}
+        if self.cost > EXPLAINED_ABOVE:
             message = _(
-                "To have {share} of the answers within {wanted} costs ε = {cost} ({kind}). "
-                "Less error needs a larger ε, which is less private."
+                "An answer within {wanted} costs ε = {cost}, which protects people little. "
+                "Allow a larger error if you can."
             )
-            sentence = message.format(share=share, wanted=wanted, cost=significant(cost), kind=kind.caption)
-        else:
-            message = _(
-                "No ε up to {most} puts {share} of the answers within {wanted}. Allow a larger error."
-            )
-            sentence = message.format(most=significant(float(MOST_EPSILON)), share=share, wanted=wanted)
-        if not all(pricing.errors.all() for pricing in self.pricings.values()):
-            sentence += " " + _("A curve ends where its error falls to 0.")
+            return Notice(message.format(**figures), Severity.WARNING)
+        return Notice(
+            _("An answer within {wanted} costs ε = {cost} of the privacy budget.").format(**figures)
+        )
+
+    def meaning(self) -> Iterator[str]:
+        """What that cost means for one person, and what it does not buy."""
+        unit = self.figure.unit
+        if self.cost is not None:
+            if unit.neighbours is Neighbours.REPLACE:
+                message = _(
+                    "For one person, it means this: somebody who knows all the other rows, and must choose "
+                    "between two records for that person, is right at most {share} of the time, "
+                    "instead of half."
+                )
+            else:
+                message = _(
+                    "For one person, it means this: somebody who knows all the other rows, and must guess "
+                    "whether that person is in the table, is right at most {share} of the time, "
+                    "instead of half."
+                )
+            yield message.format(share=percent(best_guess(self.cost)))
+            if unit.person is None:
+                yield _("That holds if nobody has two rows.")
         if self.figure.bias:
             message = _("No ε removes the {bias} that clamping or the limit on each person's rows adds.")
-            sentence += " " + message.format(bias=amount(abs(self.figure.bias)))
+            yield message.format(bias=amount(abs(self.figure.bias)))
+
+    def description(self) -> SimulationDescription:
+        wanted, told = within(self.wanted), [self.verdict().text, *self.meaning()]
+        if not all(pricing.errors.all() for pricing in self.pricings.values()):
+            told.append(_("A curve ends where its error falls to 0."))
         header = (
             _("Noise"),
             _("Error at ε = {epsilon}").format(epsilon=significant(self.params.epsilon)),
-            _("Cost of {wanted}").format(wanted=wanted),
+            _("Cost of {wanted}, for {share} of answers").format(
+                wanted=wanted, share=confidence(self.params.beta)
+            ),
         )
         rows = [
             (
@@ -76,7 +110,7 @@ class AccuracyCurve:
             )
             for kind, p in self.pricings.items()
         ]
-        return SimulationDescription(sentence, TableBlock("", header, rows))
+        return SimulationDescription(" ".join(told), TableBlock("", header, rows))
 
     def summary(self) -> dict[str, Any]:
         priced = {k.value: {**vars(p), "errors": p.errors.tolist()} for k, p in self.pricings.items()}

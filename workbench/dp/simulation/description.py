@@ -29,5 +29,11 @@ def within(error: float) -> str:
     return _("±\u00a0{error}").format(error=amount(error))
 
 
+def best_guess(epsilon: float, delta: float = 0) -> float:
+    """The most often that one answer lets anybody tell two neighbouring tables apart, from even odds."""
+    odds = math.exp(-epsilon)
+    return (1 + delta * odds) / (1 + odds)
+
+
 def confidence(beta: float) -> str:
     return percent(1 - beta, 4)

@@ -1,16 +1,16 @@
 """Noisy answers on two neighbouring tables that differ as much as they can, which shows what ε means."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from workbench.core.blocks import TableBlock
-from workbench.core.i18n.translation import _, localised, percent
+from workbench.core.i18n.translation import _, percent
 from workbench.data.grouping import Floats
+from workbench.dp.publishing.advice import EXPLAINED_ABOVE
 from workbench.dp.simulation.binning import BinnedAnswers, binned
-from workbench.dp.simulation.description import SimulationDescription, amount
+from workbench.dp.simulation.description import SimulationDescription, amount, best_guess
 from workbench.dp.simulation.figure import FigureKind, TrueFigure
 from workbench.dp.simulation.parameters import SimulationParameters
 from workbench.dp.simulation.repeated_answers import grain_of
@@ -46,17 +46,13 @@ class NeighbouringTables:
     def description(self) -> SimulationDescription:
         one, other = (figure.noiseless for figure in self.figures)
         message = _(
-            "The tables differ by {unit}, at its most extreme. Their answers overlap: none is more than "
-            "{factor} times likelier from one table, so nobody can be sure which it came from."
+            "The tables differ by {unit}, at its most extreme. From one answer, a guess at which table it "
+            "came from is right up to {share} of the time."
         )
-        if self.params.epsilon > 3:
-            message = _(
-                "The tables differ by {unit}, at its most extreme. At this ε an answer may be {factor} times "
-                "likelier from one table, so it can give away which it came from."
-            )
-        factor = math.exp(self.params.epsilon)
-        shown = amount(factor) if factor < 1e9 else localised(f"{factor:.1e}")
-        sentence = message.format(unit=self.figures[0].unit.describe(), factor=shown)
+        epsilon = self.params.epsilon
+        sentence = message.format(unit=self.figures[0].unit.describe(), share=percent(best_guess(epsilon)))
+        if epsilon > EXPLAINED_ABOVE:
+            sentence += " " + _("That is far better than a coin, so this ε protects little.")
         if one == other:
             sentence += " " + _("Here both have the same value, even without noise.")
         header = (
@@ -90,7 +86,7 @@ class NeighbouringTables:
 
 def simulate_neighbours(figure: TrueFigure, params: SimulationParameters) -> NeighbouringTables:
     figures = figure.memo.reuse("neighbours", None, lambda: _worst_pair(figure))
-    overlays, odds = {}, math.exp(-params.epsilon)
+    overlays = {}
     for stream, kind in enumerate(figure.kinds(params.delta)):
         mechanism = figure.mechanism(kind, params.budget)
         one, other = (
@@ -104,7 +100,7 @@ def simulate_neighbours(figure: TrueFigure, params: SimulationParameters) -> Nei
         guessed = (1 + abs(float(np.mean(other > middle) - np.mean(one > middle)))) / 2
         delta = params.delta if kind is FigureKind.GAUSSIAN else 0
         bins = binned((one, other), figures[0].noiseless, grain_of(figure, mechanism))
-        overlays[kind] = NeighbourOverlay((one, other), bins, guessed, (1 + delta * odds) / (1 + odds))
+        overlays[kind] = NeighbourOverlay((one, other), bins, guessed, best_guess(params.epsilon, delta))
     return NeighbouringTables(params, figures, overlays)
 
 

@@ -104,29 +104,26 @@ def _figures(scores: object) -> dict[str, Any]:
 
 def training_verdict(comparison: MethodComparison) -> Notice:
     """Names the best method of a finished comparison. Label DP promises less, so it does not compete."""
-    majority = comparison.majority
-    if not comparison.non_private.scores.beats(majority):
+    plain = comparison.non_private.scores.auc
+    if not (plain and plain.beats_chance):
         message = _(
-            "Even with no privacy, the model does no better than always answering the commonest value, which "
-            "is right {majority} of the time. Try another target or other columns before you spend anything."
+            "Even with no privacy, the model does no better than chance. Try another target or other columns "
+            "before you spend anything."
         )
-        return Notice(message.format(majority=percent(majority.accuracy.value)), Severity.WARNING)
+        return Notice(message, Severity.WARNING)
     rivals = [
         p
         for p in comparison.points
         if p.cost.epsilon == _USUAL_EPSILON and p.method is not TrainingMethod.LABELS
     ]
-    best = max(rivals, key=lambda point: point.typical.scores.accuracy.value)
-    told = _(
-        "At ε = {epsilon}, the most accurate method that protects every column is {method}: {accuracy}, "
-        "against {plain} with no privacy and {majority} by always answering the commonest value."
-    ).format(
-        epsilon=significant(_USUAL_EPSILON),
-        method=quoted(best.method.describe()),
-        accuracy=percent(best.typical.scores.accuracy.value),
-        plain=percent(comparison.non_private.scores.accuracy.value),
-        majority=percent(majority.accuracy.value),
+    best = max(rivals, key=lambda point: (point.typical.scores.auc or plain).value)
+    ranking, epsilon = best.typical.scores.auc, significant(_USUAL_EPSILON)
+    if not (ranking and ranking.beats_chance):
+        message = _("At ε = {epsilon}, no method that protects every column learns anything of use.")
+        return Notice(message.format(epsilon=epsilon), Severity.WARNING)
+    message = _(
+        "At ε = {epsilon}, the best method that protects every column is {method}. It keeps {share} of the "
+        "predictive power of a model with no privacy."
     )
-    if best.typical.scores.beats(majority):
-        return Notice(told)
-    return Notice(" ".join([told, _("At that ε it has learnt nothing of use.")]), Severity.WARNING)
+    share = percent(min(ranking.share_of(plain).value, 1), 0)
+    return Notice(message.format(epsilon=epsilon, method=quoted(best.method.describe()), share=share))

@@ -56,7 +56,7 @@ class TrainingSimulator:
     notices: tuple[Notice, ...]
 
     def baseline(self) -> Scores:
-        return self._scores(majority(self.train.labels, len(self.test.rows)))
+        return self._scores(majority(self.train.labels, len(self.test.rows), len(self.encoding.classes)))
 
     def non_private(self, cancel: TaskContext = NEVER, penalty: float = _USUAL_PENALTY) -> TrainingResult:
         """Trains with no noise. A `penalty` near 0 lets the model overfit."""
@@ -82,13 +82,13 @@ class TrainingSimulator:
         inside, outside = (probabilities(side.rows, weights) for side in (members, self.test))
         sure = confidence(inside, members.labels), confidence(outside, self.test.labels)
         return TrainingResult(
-            self._scores(outside.argmax(axis=1)),
+            self._scores(outside),
             membership(*sure, clustering=design_effect(self.test.owners)),
             sure,
         )
 
-    def _scores(self, predicted: Codes) -> Scores:
-        return score(self.test.labels, predicted, self.groups, self.group_names, people=self.test.owners)
+    def _scores(self, likelihoods: Floats) -> Scores:
+        return score(self.test.labels, likelihoods, self.groups, self.group_names, people=self.test.owners)
 
 
 def make_simulator(

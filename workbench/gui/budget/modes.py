@@ -29,7 +29,7 @@ class Mode:
 EXPLORE = Mode(
     _("E&xplore"),
     terms.EXPLORE,
-    _("SIMULATION, INTERNAL · Shows true values and spends nothing. Never hand any of it out."),
+    _("SIMULATION · True values: keep them internal. Spends nothing."),
     "flask-outline",
     Tone.BEFORE,
     Qt.PenStyle.DashLine,
@@ -37,7 +37,7 @@ EXPLORE = Mode(
 PUBLISH = Mode(
     _("&Publish"),
     terms.PUBLISH,
-    _("PUBLISHING · Real noise, paid for from the budget for good. No true value is shown here."),
+    _("PUBLISHING · Spends the budget for good. Shows no true value."),
     "send-lock",
     Tone.AFTER,
     Qt.PenStyle.SolidLine,
@@ -47,7 +47,7 @@ PUBLISH = Mode(
 class ModeSwitcher(QWidget):
     chosen = Signal(Mode)
 
-    def __init__(self, modes: Sequence[Mode] = (EXPLORE, PUBLISH)) -> None:
+    def __init__(self, modes: Sequence[Mode]) -> None:
         super().__init__()
         self.mode = modes[0]
         self.buttons: dict[Mode, QPushButton] = {}

@@ -17,7 +17,7 @@ from workbench.gui.widgets.theme import Tone, text_colour
 
 # The least length of a bar, as a share of the axis.
 _SHORTEST_BAR = 0.006
-_SAMPLE_WIDTH = 24
+_SAMPLE_WIDTH, _WIDEST_BAR = 24, 36
 _LINES, _POINTS = get_args(blocks.LineStyle), get_args(blocks.PointStyle)
 _HISTOGRAMS, _STROKES = get_args(blocks.HistogramStyle), (*get_args(blocks.StrokeStyle), "bars")
 _THICK = "bars", "ranges"
@@ -96,6 +96,8 @@ class ChartPlot(StampedPlot):
         if vars(self).get("spec"):
             self._fit_key()
         super().resizeEvent(event)
+        if (spec := vars(self).get("spec")) and self._has_wide_bars(spec):
+            self.draw(spec)
 
     def _key(self) -> Iterator[tuple[blocks.ChartSeries, int, int]]:
         """The legend's layout: each named series, the x at which its entry starts, and its line."""
@@ -133,6 +135,11 @@ class ChartPlot(StampedPlot):
         self.set_scale("left", sorted(_ticks(y_axis), key=lambda tick: width(tick[1])) or [(y_range[0], "")])
         return list(x_range)
 
+    @staticmethod
+    def _has_wide_bars(spec: blocks.ChartSpec) -> bool:
+        """A few thin bars would be lost in a tall plot, so their width follows its height."""
+        return 0 < len(spec.y_axis.names) <= 3 and sum(each.style in _THICK for each in spec.series) == 1
+
     def _draw_curves(self, spec: blocks.ChartSpec, shortest_bar: float) -> None:
         drawn = [series for series in spec.series if series.style not in _POINTS]
         while len(self._curves) < len(drawn):
@@ -149,10 +156,13 @@ class ChartPlot(StampedPlot):
                 lacking = np.maximum(shortest_bar - (x[1::2] - x[::2]), 0)
                 x[::2] -= lacking / 2
                 x[1::2] += lacking / 2
+            pen = _pen(series)
+            if style in _THICK and self._has_wide_bars(spec):
+                pen.setWidth(min(max(self.height() // 14, pen.width()), _WIDEST_BAR))
             curve.setData(
                 x,
                 y,
-                pen=_pen(series),
+                pen=pen,
                 stepMode="center" if style in _HISTOGRAMS else None,
                 connect="pairs" if style in _STROKES else "all",
                 fillLevel=0 if style == "filled" else None,

@@ -116,7 +116,7 @@ LESSON = Lesson(
     ),
     LessonStep(
         "gaussian",
-        SimulationExercise(SimulationView.NOISE, _COUNT, measure=_errors),
+        SimulationExercise(SimulationView.NOISE, _COUNT, controls=["delta"], measure=_errors),
         lambda facts: facts["delta"] <= 1e-9,
         {"delta": 1e-9},
     ),
@@ -128,7 +128,7 @@ LESSON = Lesson(
     ),
     LessonStep(
         CHALLENGE,
-        SimulationExercise(SimulationView.NOISE, _SUM, {"epsilon": 2}, measure=_errors),
+        SimulationExercise(SimulationView.NOISE, _SUM, {"epsilon": 2}, controls=["beta"], measure=_errors),
         Conditions(
             accurate=lambda facts: facts["laplace"] <= 150,
             thrifty=lambda facts: facts["laplace"] >= 120,

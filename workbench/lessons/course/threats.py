@@ -153,6 +153,7 @@ LESSON = Lesson(
         ReleaseExercise(
             {**dict.fromkeys(_ROLES), "k": 5, "l": None, "t": None},
             controls=["columns"],
+            views=[],
             measure=_unique_share,
         ),
         Conditions(**{name: _has_roles(name) for name in _ASKED}, others=_has_roles(*_GIVEN)),

@@ -6,6 +6,7 @@ import pytest
 from tests.dp.exploring_support import ask
 from tests.support import CLINIC, snapshot, write_project
 from workbench.dp.simulation.simulator import SimulationView
+from workbench.gui.budget.modes import EXPLORE
 from workbench.gui.workspaces.release.page import ReleasePage
 from workbench.gui.workspaces.statistics.page import StatisticsPage
 
@@ -15,7 +16,7 @@ pytestmark = pytest.mark.slow
 @pytest.fixture
 def space(clinic):
     space = clinic.window.show_page(StatisticsPage).workspace
-    clinic.settle()
+    clinic.click(space.modes.buttons[EXPLORE])
     return space
 
 
@@ -30,6 +31,9 @@ def test_the_noise_follows_the_question_the_figure_and_every_slider(clinic, spac
     space.state.ask(ask("histogram", "illness"))
     clinic.settle()
     clinic.choose(pane.choices.figure, "gout")
+    assert not pane.sliders.delta.isVisible()
+    clinic.click(pane.sliders.more)
+    assert pane.sliders.delta.isVisible()
     for name, value in {"epsilon": 0.1, "delta": 0.001, "runs": 5000, "beta": 0.2}.items():
         clinic.type_value(getattr(pane.sliders, name), value)
         assert getattr(pane.shown.request.params, name) == value

@@ -77,7 +77,9 @@ def test_the_versions_are_compared_as_the_command_does_and_reported(modeller, tm
     project = study(tmp_path)
     space = modeller.begin(project).usefulness
     compare, main = space.compare, modeller.window.commands.main_button
-    assert "Choose a column to predict" in compare.pages.hint.text() and not main.isEnabled()
+    modeller.settle()
+    assert 'good enough to predict "ill"' in compare.verdict.label.text() and compare.curve is None
+    assert space.task.target.placeholderText() == "ill (suggested)" and not modeller.window.isWindowModified()
     modeller.predict("ward")
     assert "nothing to predict" in compare.verdict.label.text() and not compare.figures.isVisible()
     modeller.choose(space.task.group, "sex")
@@ -85,15 +87,18 @@ def test_the_versions_are_compared_as_the_command_does_and_reported(modeller, tm
     modeller.trigger(modeller.window.commands.save)
     expected = cli("evaluate", project, "--json").json
     shares = [percent(expected[version]["accuracy"]) for version in ("original", "release", "synthetic")]
-    assert [cell.split(" (")[0] for cell in rows_of(compare.figures.overall)[0][1:4]] == shares
-    assert f'"ill" right {shares[1]} of the time' in compare.verdict.label.text()
-    assert [row[0][:9] for row in rows_of(compare.figures.groups)[:3]] == [
+    assert [cell.split(" (")[0] for cell in rows_of(compare.figures.overall)[1][1:4]] == shares
+    assert compare.figures.chart.numbers.rows[1] == ("Release", expected["release"]["auc"])
+    assert [row[0][:9] for row in rows_of(compare.figures.groups)[3:6]] == [
         "Accuracy",
         'Group "F"',
         'Group "M"',
     ]
     meaning = compare.figures.attacks.model().index(0, 1).data(Qt.ItemDataRole.ToolTipRole)
     assert "0.5 is a coin" in meaning
+    compare.figures.setCurrentWidget(compare.curve_page)
+    modeller.settle()
+    modeller.choose(compare.measure, "Accuracy")
     plotted = {row[1]: row[2] for row in compare.plot.numbers.rows if row[0] == "Accuracy"}
     assert list(plotted) == ["Original", 2, 5, 10, 25, 50, 100]
     assert plotted[5] == expected["release"]["accuracy"] and "Internal" in compare.plot.stamp
@@ -111,7 +116,7 @@ def test_no_stale_figure_shows_and_work_stops_out_of_view_or_when_cancelled(mode
     modeller.settle()
     assert compare.runner.button.text() == "Resume" and len(compare.evaluation.results) == 2
     modeller.click(compare.runner.button)
-    assert "ε = 2" in compare.summary.text.toPlainText() and main.isEnabled()
+    assert "ε = 2" in compare.evaluation.results[2].description and main.isEnabled()
 
     # At this k the zone must go, and no room is left to suppress.
     modeller.window.show_page(ReleasePage)
@@ -146,9 +151,10 @@ def test_methods_are_simulated_under_a_stamp_and_spend_nothing(modeller, tmp_pat
         "Commonest value",
     ]
     assert all(len(row) == len(measures.header()) and all(row) for row in rows)
-    assert rows[-2][1].split(" (")[0] in simulation.verdict.label.text()
+    assert "of the predictive power" in simulation.verdict.label.text()
     found = simulation._run.so_far
-    assert "Even with no privacy" in training_verdict(replace(found, majority=found.non_private.scores)).text
+    blind = replace(found.non_private, scores=found.majority)
+    assert "Even with no privacy" in training_verdict(replace(found, non_private=blind)).text
     modeller.choose(simulation.measure, "Membership AUC")
     assert all(0.3 < row[2] < 0.7 for row in simulation.plot.numbers.rows)
     assert simulation.plot.stamp == "Simulation, internal" and not list(tmp_path.glob("*.ledger"))
@@ -215,7 +221,7 @@ def test_nothing_on_the_publishing_side_depends_on_the_rows(modeller, tmp_path):
     for seed, rows in ((0, 150), (1, 30)):
         space = modeller.begin(study(tmp_path, seed, rows), PUBLISH).usefulness
         modeller.predict("ill")
-        seen.append((all_that_shows(modeller.window), space.compare.summary.isVisible()))
+        seen.append((all_that_shows(modeller.window), "suggested" in space.task.target.placeholderText()))
         modeller.trigger(modeller.window.commands.undo)
     assert seen[0] == seen[1] and not seen[0][1]
     assert not space.task.group.isVisible()

@@ -1,6 +1,7 @@
 """The views in which a lesson's step is done: its own controls, the Release workspace, or Explore."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,6 +9,8 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.core.i18n.translation import _
+from workbench.core.notices import Notice
+from workbench.gui.workspaces.release.tabs import CLASSES, ORIGINAL, RELEASE, REVIEW
 from workbench.gui.budget.state import StatisticsState
 from workbench.gui.jobs import JobRunner
 from workbench.gui.shell.document import Document, DocumentState
@@ -27,6 +30,7 @@ from workbench.lessons.lesson_text import LessonText
 from workbench.lessons.studies import Study
 
 _SLOW_MILLISECONDS = 250
+_CLASS_COLUMNS = 2
 
 
 class ExerciseView(QWidget):
@@ -136,20 +140,28 @@ class ReleaseExerciseView(ExerciseView):
         self.document.changed.connect(self.changed)
 
     def _show(self) -> None:
-        view = self.workspace
-        thresholds = view.thresholds
-        # Parts that the step does not use are hidden, to make room for the lesson's text.
-        view.noise.hide()
-        parts: dict[str, QWidget] = {**thresholds.sliders, "more": thresholds.more}
-        for name, part in parts.items():
-            part.setVisible(name in self._exercise.controls)
+        """Hides every part that the step does not use."""
+        view, controls, views = self.workspace, self._exercise.controls, self._exercise.views
+        thresholds, tabs = view.thresholds, view.tabs
+        for part in (view.noise, view.uniqueness, view.hierarchy, thresholds.more):
+            part.hide()
+        for name, slider in thresholds.sliders.items():
+            slider.setVisible(name in controls)
         for part in (thresholds.method, thresholds.method_heading):
-            part.setVisible("method" in self._exercise.controls)
-        thresholds.setVisible(bool(set(self._exercise.controls) - {"columns"}))
-        if "columns" in self._exercise.controls:
-            self.menus = view.columns.menu, view.hierarchy.menu
-        else:
-            view.sidebar.hide()
+            part.setVisible("method" in controls)
+        thresholds.setVisible(bool(set(controls) - {"columns"}))
+        view.sidebar.setVisible("columns" in controls)
+        self.menus = (view.columns.menu,) if "columns" in controls else ()
+        if plots := view.class_sizes.parentWidget():
+            plots.setVisible("classes" in views)
+        wanted = {RELEASE: True, ORIGINAL: True, CLASSES: "classes" in views, REVIEW: "status" in views}
+        for tab in range(tabs.count()):
+            tabs.setTabVisible(tab, wanted.get(tab, False))
+        if "status" not in views:
+            # The status line shows itself at each answer, so it is given a hidden parent.
+            unseen = QWidget(view)
+            unseen.hide()
+            view.verdict.setParent(unseen)
         if layout := view.layout():
             layout.setContentsMargins(0, 0, 0, 0)
         self.area.setWidget(view)
@@ -157,9 +169,20 @@ class ReleaseExerciseView(ExerciseView):
         self.changed.emit()
 
     def _observe(self) -> None:
-        exercise = self._exercise
-        if result := self.workspace.live.result:
+        exercise, live = self._exercise, self.workspace.live
+        if "status" not in exercise.views:
+            self._show_without_status(live.current.problem if live.current else None)
+        if result := live.result:
             self.jobs.submit(lambda _cancel: exercise.observe(result), self.observed.emit)
+
+    def _show_without_status(self, problem: Notice | None) -> None:
+        """Such a step comes before classes are explained, so the rows lose their class and its size."""
+        for column in range(_CLASS_COLUMNS):
+            self.workspace.tabs.grids[RELEASE].hideColumn(column)
+        if problem:
+            self.problem.show_notice(replace(problem, fixes=()))
+        else:
+            self.problem.hide()
 
 
 class SimulationExerciseView(ExerciseView):
@@ -196,6 +219,7 @@ class SimulationExerciseView(ExerciseView):
         pane.tabs.hide()
         pane.answered.connect(self._observe)
         own = pane.sliders
+        own.keep_to(self._exercise.controls)
         self.sliders = {"epsilon": own.epsilon, "delta": own.delta, "runs": own.runs, "beta": own.beta}
         usual = {name: slider.value() for name, slider in self.sliders.items()}
         self._start = {

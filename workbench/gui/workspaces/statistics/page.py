@@ -16,7 +16,9 @@ class StatisticsPage(SharedDocumentPage["StatisticsView"]):
     topic = "statistics.md"
 
     def __init__(self, context: WindowContext) -> None:
-        purpose = _("Explore noisy answers and synthetic rows for free, then publish them from a budget.")
+        purpose = _(
+            "Say how exact a count or an average must be, see what that costs in privacy, and publish it."
+        )
         welcome = SharedDocumentWelcome("chart-bell-curve", _("Private statistics"), purpose)
         super().__init__(context, welcome, _("Export answers…"))
 

@@ -1,12 +1,15 @@
 """The Private statistics workspace: the question at the left, and Explore or Publish at the right."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QPushButton, QSpinBox, QWidget
 
 from workbench.core.i18n.translation import _, percent
+from workbench.dp.publishing.plan import total_for
 from workbench.gui.budget import terms
-from workbench.gui.budget.modes import EXPLORE, Mode, ModeSwitcher
+from workbench.gui.budget.modes import EXPLORE, PUBLISH, Mode, ModeSwitcher
 from workbench.gui.budget.state import StatisticsState
 from workbench.gui.budget.two_mode_view import TwoModeView
 from workbench.gui.shell.document import Document
@@ -14,10 +17,19 @@ from workbench.gui.shell.page import WindowContext
 from workbench.gui.widgets.card import FormCard
 from workbench.gui.widgets.grid import Grid, GridContents
 from workbench.gui.widgets.text import Label, tooltip
+from workbench.gui.workspaces.statistics.explore.exactness_pane import ExactnessPane
 from workbench.gui.workspaces.statistics.explore.pane import ExplorePane
 from workbench.gui.workspaces.statistics.publish_pane import PublishPane
 from workbench.gui.workspaces.statistics.question import QuestionCard
 from workbench.gui.workspaces.statistics.synthetic_simulation import SyntheticSimulation
+from workbench.project.settings.budget import Budget
+
+EXACTNESS = replace(
+    EXPLORE,
+    name=_("How ex&act?"),
+    explanation=_("Say how exact the answer must be, and see what that costs."),
+    icon_name="target",
+)
 
 
 class ListCard(FormCard):
@@ -32,7 +44,8 @@ class ListCard(FormCard):
         self.weight.setAccessibleName(_("Weight"))
         self.remove = QPushButton(_("Remove"))
         self.remove.setToolTip(tooltip(_("Take this query off the list. (Delete)")))
-        for part in (Label(_("Weight")), self.weight):
+        self._weighing = Label(_("Weight")), self.weight
+        for part in self._weighing:
             part.setToolTip(tooltip(terms.WEIGHT))
             self.header.addWidget(part)
         self.header.addWidget(self.remove)
@@ -63,10 +76,15 @@ class ListCard(FormCard):
                 header, len(rows), lambda r, c: rows[r][c], explanations=explained, widest_column=150
             )
         )
+        for part in self._weighing:
+            part.setVisible(len(rows) > 1)
+        self.remove.setVisible(bool(rows))
         if rows:
             self.pages.show_content()
         else:
-            self.pages.show_hint(_("Add the questions that you mean to publish."))
+            self.pages.show_hint(
+                _("Add the questions that you mean to publish. They are saved with the project.")
+            )
         self._mark()
 
     def _mark(self) -> None:
@@ -84,22 +102,41 @@ class ListCard(FormCard):
 
 class StatisticsView(TwoModeView[PublishPane]):
     def __init__(self, context: WindowContext, document: Document) -> None:
-        super().__init__(context, document, ModeSwitcher())
+        super().__init__(context, document, ModeSwitcher((EXACTNESS, EXPLORE, PUBLISH)))
         self._read_list()
         document.changed.connect(self._read_list)
         self.state.list_changed.connect(self._keep_list)
         self.question, self.list = QuestionCard(document, self.state), ListCard(self.state)
         self.synthetic = SyntheticSimulation(document, self.state, self.watch)
+        self.exactness = ExactnessPane(document, self.state)
         self.explore = ExplorePane(document, self.state, self.synthetic)
         self.lay_out({self.question: 0, self.list: 2, self.domains: 3}, width=340)
         self.question.fix_chosen.connect(self.apply_fix)
-        self.modes.show_mode(EXPLORE, self.explore)
+        self.exactness.publishing_wanted.connect(self._go_on_to_publish)
+        # It belongs to the view before it is first shown, so that it is deleted with it.
+        self.explore.setParent(self)
+        self.explore.hide()
+        self.show_mode(EXACTNESS)
 
     def make_publishing_pane(self) -> PublishPane:
         return PublishPane(self.context, self.document, self.state, self.watch)
 
     def exploring_pane(self, mode: Mode) -> QWidget:
-        return self.explore
+        return self.exactness if mode is EXACTNESS else self.explore
+
+    def show_mode(self, mode: Mode) -> None:
+        self.domains.setVisible(mode is not EXACTNESS)
+        super().show_mode(mode)
+
+    def _go_on_to_publish(self, epsilon: float | None) -> None:
+        state = self.state
+        state.add(state.query)
+        self.switch_to(PUBLISH)
+        if pane := self.publish:
+            pane.tabs.setCurrentWidget(pane.queries)
+            pane.queries.amount.epsilon.box.setFocus()
+            if epsilon:
+                pane.queries.amount.set_value(total_for(state.planned, state.query, Budget.of(epsilon)))
 
     def _read_list(self) -> None:
         self.state.set_list(self.document.settings.statistics.queries)

@@ -1,11 +1,11 @@
 """Figures with their intervals as lines against k or ε."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import get_args
 
-from workbench.core.axes import ChartAxis, linear_axis
+from workbench.core.axes import ChartAxis, spanning_axis
 from workbench.core.blocks import ChartSeries, ChartSpec, LineStyle, SeriesColour, TableBlock
 from workbench.core.i18n.translation import _, number
 from workbench.evaluation.confidence_intervals import Estimate
@@ -42,7 +42,8 @@ def numbers_of(across: str, rows: Sequence[tuple[str, float | str, Estimate | No
     return TableBlock("", header, [(name, at, x.value, x.low, x.high) for name, at, x in rows if x])
 
 
-def curve_picture(curve: UtilityCurve) -> ChartSpec:
+def curve_picture(curve: UtilityCurve, name: str) -> ChartSpec:
+    """One of the curve's figures, by its name."""
     # The axis spans all the values to come, so that it holds still as the lines grow.
     values = sorted({*STOPS[curve.against], curve.present})
     low, high = values[0], values[-1]
@@ -52,23 +53,18 @@ def curve_picture(curve: UtilityCurve) -> ChartSpec:
     ticks = [*((value, number(value, 9)) for value in STOPS[curve.against]), (origin, original)]
     ends = min(low, origin) / _MARGIN, max(high, origin) * _MARGIN
     places: list[float | str] = [original, *curve.values]
-    rows = [
-        (name, *pair) for name, each in curve.figures().items() for pair in zip(places, each, strict=True)
-    ]
+    figures = curve.figures()[name]
+    _line, interval, dot = line_of(0, "", [origin], figures[:1])
+    reach = [end for figure in figures if figure for end in (figure.low, figure.high)]
+    # The axis spans a tenth at least, or a difference that is mere chance would fill it.
+    up = spanning_axis(name, [max(min(reach) - 0.05, 0), min(max(reach) + 0.05, 1)])
     return ChartSpec(
-        _("Privacy, accuracy and fairness as {symbol} moves").format(symbol=curve.against.symbol),
+        _("{figure} as {symbol} moves").format(figure=name, symbol=curve.against.symbol),
         ChartAxis(curve.against.word, *ends, ticks, logarithmic=True),
-        replace(linear_axis(_("From 0 to 1"), 0, 1.05), low=-0.04),
-        list(_lines(curve, origin)),
+        replace(up, ticks=[tick for tick in up.ticks if 0 <= tick[0] <= 1]),
+        [*line_of(0, "", curve.values, figures[1:]), interval, replace(dot, style="rings")],
         (curve.present, _("now")),
-        figures=numbers_of(curve.against.symbol, rows),
+        figures=numbers_of(
+            curve.against.symbol, [(name, *pair) for pair in zip(places, figures, strict=True)]
+        ),
     )
-
-
-def _lines(curve: UtilityCurve, origin: float) -> Iterator[ChartSeries]:
-    for position, (name, (original, *points)) in enumerate(curve.figures().items()):
-        # The series are shifted slightly apart, or one interval would hide another.
-        nudge = 10 ** (0.008 * (position - 2))
-        yield from line_of(position, name, [value * nudge for value in curve.values], points)
-        _line, interval, dot = line_of(position, "", [origin * nudge], [original])
-        yield from (interval, replace(dot, style="rings"))

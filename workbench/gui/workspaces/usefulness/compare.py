@@ -3,14 +3,15 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 
 from workbench.core.errors import InputError
 from workbench.core.files.fingerprint import file_fingerprint
-from workbench.core.i18n.translation import _, quoted
-from workbench.core.notices import Notice, warnings_among
+from workbench.core.i18n.translation import _
+from workbench.core.notices import Notice, Severity, warnings_among
 from workbench.evaluation import sentences
 from workbench.evaluation.evaluator import DEFAULT_COST, Evaluator
+from workbench.evaluation.prediction_task import suggested_target
 from workbench.evaluation.results import Evaluation, VariantKind
 from workbench.evaluation.utility_curve import CurveParameter, UtilityCurve
 from workbench.gui.budget.fields import BudgetFields
@@ -21,10 +22,13 @@ from workbench.gui.shell.files.writing import FileWriter
 from workbench.gui.shell.page import WindowContext
 from workbench.gui.widgets.card import ContentOrHint
 from workbench.gui.widgets.choice import ChoiceBox
-from workbench.gui.widgets.layouts import hbox, keep_layout, split
+from workbench.gui.widgets.layouts import column_of, hbox
+from workbench.gui.widgets.notices import SUCCESS
+from workbench.gui.widgets.text import Label
+from workbench.gui.workspaces.usefulness import terms
 from workbench.gui.workspaces.usefulness.charts import curve_picture
 from workbench.gui.workspaces.usefulness.evaluation_pane import AWAITED, EvaluationPane
-from workbench.gui.workspaces.usefulness.figures import EvaluationTabs, EvaluationText
+from workbench.gui.workspaces.usefulness.figures import EvaluationTabs
 from workbench.gui.workspaces.usefulness.task import target_of
 from workbench.project.settings.budget import Budget
 from workbench.project.settings.report import ReportDetails
@@ -35,6 +39,8 @@ from workbench.report.writing import REPORT_FORMATS, check_report_path, release_
 class ComparePane(EvaluationPane):
     # Emitted when `can_report` may have changed.
     changed = Signal()
+    # Emitted with the column that is predicted while the user has chosen none, or with None.
+    suggested = Signal(object)
 
     def __init__(self, context: WindowContext, document: Document) -> None:
         super().__init__()
@@ -44,6 +50,7 @@ class ComparePane(EvaluationPane):
         self.curve: UtilityCurve | None = None
         self._evaluator: Evaluator | None = None
         self._basis: object = None
+        self._curve_begun = False
         self._asked: tuple[Budget, CurveParameter] | None = None
         self.amount = BudgetFields(_("Synthetic table: ε"), DEFAULT_COST)
         moved = [
@@ -52,26 +59,33 @@ class ComparePane(EvaluationPane):
         ]
         self.against = ChoiceBox(_("Plot against"), _("What the plot varies."), moved)
         self.against.set_value(CurveParameter.K)
-        # `UsefulnessView` places the summary among the cards at the left.
-        self.figures, self.plot, self.summary = EvaluationTabs(), ChartPlot(), EvaluationText()
-        self.plot.setMinimumHeight(160)
-        self.plot.stamp = _("Internal: drawn from the original data")
+        self.measure = ChoiceBox(_("Figure to show"), _("What the plot shows."))
+        self.measure.setSizeAdjustPolicy(ChoiceBox.SizeAdjustPolicy.AdjustToContents)
+        self.plot = ChartPlot()
+        self.plot.stamp = terms.STAMP
         self.plot_pages = ContentOrHint(self.plot)
-        both = split("comparison", Qt.Orientation.Vertical, {self.figures: 190, self.plot_pages: 300})
-        keep_layout(self.figures.tabBar(), "figure_tabs")
+        choices = hbox(self.measure, self.against, (self.amount, 1), spacing=12)
+        self.curve_page = column_of(choices, (self.plot_pages, 1), margins=8)
+        self.figures = EvaluationTabs(self.curve_page)
         self.writer = FileWriter(context, self)
-        top = hbox((self.amount, 4), self.against, (self.runner, 3))
-        self.lay_out(top, both)
+        question = Label(_("Is the release good enough for this prediction?"), bold=True, scale=1.4)
+        self.lay_out(hbox(question, (self.runner, 1), margins=(4, 4, 0, 4)), self.figures)
 
         for signal in (document.changed, self.amount.changed, self.against.chosen):
             signal.connect(self.refresh)
+        self.figures.currentChanged.connect(self._go_on)
+        self.figures.notices.fix_chosen.connect(self.fix_chosen)
+        self.measure.chosen.connect(self._show_curve)
         for signal in (self.runner.changed, self.writer.jobs.busy_changed):
             signal.connect(self.changed)
 
     @property
     def can_report(self) -> bool:
-        whole = self.evaluation is not None and len(self.evaluation.results) == len(VariantKind)
-        return whole and not self.runner.running and not self.writer.jobs.busy
+        return self._is_whole and not self.runner.running and not self.writer.jobs.busy
+
+    @property
+    def _is_whole(self) -> bool:
+        return self.evaluation is not None and len(self.evaluation.results) == len(VariantKind)
 
     def report(self) -> None:
         document = self._document
@@ -89,6 +103,9 @@ class ComparePane(EvaluationPane):
         if not self.isVisible():
             return
         settings = self._document.settings
+        if settings.prediction.target is None:
+            settings = settings.with_prediction(target=suggested_target(self._document.anonymizer, settings))
+            self.suggested.emit(settings.prediction.target)
         if (basis := _basis(settings)) != self._basis or self._evaluator is None:
             self._basis, self._evaluator = basis, Evaluator(self._document.anonymizer, settings)
             self._asked = self.evaluation = None
@@ -100,7 +117,10 @@ class ComparePane(EvaluationPane):
         try:
             asked = self.amount.value(), list(CurveParameter)[self.against.currentIndex()]
         except InputError as error:
-            self.explain(error.notice())
+            # The tabs stay in view, since they hold the box to correct.
+            self.runner.drop()
+            self._asked = self.curve = None
+            self.plot_pages.show_hint(str(error))
             return
         if asked != self._asked:
             self._start(self._evaluator, *asked)
@@ -108,18 +128,24 @@ class ComparePane(EvaluationPane):
     def _start(self, evaluator: Evaluator, cost: Budget, against: CurveParameter) -> None:
         """Starts the evaluation, and keeps in view the figures that the change does not affect."""
         earlier, self._asked = self._asked, (cost, against)
-        if earlier is None or earlier[1] is not against or against is CurveParameter.EPSILON:
-            self.curve = None
-        if self.evaluation and earlier and earlier[0] != cost:
+        self.curve, self._curve_begun = None, False
+        if self.evaluation and not (earlier and earlier[0] == cost):
             self.evaluation = replace(self.evaluation, results=self.evaluation.results[:2])
         self._show()
 
         def go_on(evaluation: Evaluation) -> None:
             self._take(evaluation)
-            work = partial(evaluator.curve, against, cost)
-            self.runner.run(_("Trying other values…"), work, self._take_curve, self._take_curve)
+            self._go_on()
 
         self.runner.run(_("Training and testing…"), partial(evaluator.evaluate, cost), self._take, go_on)
+
+    def _go_on(self) -> None:
+        """Begins the curve once it is looked at, since each of its points takes another search."""
+        wanted = self.figures.currentWidget() is self.curve_page and not self._curve_begun
+        if wanted and self._is_whole and self._evaluator and self._asked:
+            self._curve_begun, (cost, against) = True, self._asked
+            work = partial(self._evaluator.curve, against, cost)
+            self.runner.run(_("Trying other values…"), work, self._take_curve, self._take_curve)
 
     def _take(self, evaluation: Evaluation) -> None:
         self.evaluation = evaluation
@@ -138,9 +164,8 @@ class ComparePane(EvaluationPane):
 
     def _show(self) -> None:
         evaluation = self.evaluation
-        self.summary.show_evaluation(evaluation)
         if verdict := evaluation and sentences.verdict(evaluation):
-            self.verdict.show_notice(verdict)
+            self.verdict.show_notice(verdict, SUCCESS if verdict.severity is Severity.INFO else None)
         else:
             self.verdict.hide()
         if evaluation:
@@ -153,17 +178,19 @@ class ComparePane(EvaluationPane):
     def _show_curve(self) -> None:
         notices = []
         if evaluation := self.evaluation:
-            said = self.verdict.label.text() if len(evaluation.results) > 1 else None
-            every = [*warnings_among(list(sentences.findings(evaluation))), *evaluation.all_notices()]
-            notices = [notice for notice in every if not (said and notice.text.endswith(said))]
+            notices = [*warnings_among(list(sentences.findings(evaluation))), *evaluation.all_notices()]
         if self.curve:
             notices += map(Notice, sentences.missing_points(self.curve))
-            self.plot.subject = quoted(self._document.settings.prediction.target or "")
-            self.plot.draw(curve_picture(self.curve))
+            names, chosen = list(self.curve.figures()), self.measure.currentText()
+            self.measure.set_options([(name, name, "") for name in names])
+            self.measure.set_value(name := chosen if chosen in names else names[0])
+            self.plot.subject = self.figures.chart.subject
+            self.plot.draw(curve_picture(self.curve, name))
             self.plot_pages.show_content()
         else:
-            self.plot_pages.show_hint(_("The plot fills in once the three versions have been tested."))
-        self.notices.show_notices(notices)
+            self.plot_pages.show_hint(AWAITED)
+        self.measure.setEnabled(self.curve is not None)
+        self.figures.show_notices(notices)
 
 
 def _basis(settings: Settings) -> object:

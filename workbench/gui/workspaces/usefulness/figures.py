@@ -1,20 +1,22 @@
-"""An evaluation's tables, and its summary in words."""
+"""The tabs that show why the verdict is what it is, and the card on how it was reached."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QPlainTextEdit, QTabWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from workbench.core.blocks import Mark, TableBlock
-from workbench.core.i18n.translation import _
-from workbench.core.notices import Severity
+from workbench.core.i18n.translation import _, quoted
+from workbench.core.notices import Notice, Severity
 from workbench.evaluation import figure_tables, sentences
 from workbench.evaluation.results import Evaluation, VariantResult
+from workbench.gui.plots.chart import ChartPlot
 from workbench.gui.widgets.card import Card, ContentOrHint
 from workbench.gui.widgets.grid import Grid, GridContents
-from workbench.gui.widgets.text import tooltip
+from workbench.gui.widgets.layouts import column_of, scroll_area
+from workbench.gui.widgets.notices import NoticeList
+from workbench.gui.widgets.text import Label, tooltip
 from workbench.gui.workspaces.usefulness import terms
 
 
@@ -29,21 +31,37 @@ def show_figures(grid: Grid, table: TableBlock, explanations: Sequence[str]) -> 
 class EvaluationTabs(QTabWidget):
     topic = "usefulness.md#the-figures"
 
-    def __init__(self) -> None:
+    def __init__(self, curve: QWidget) -> None:
         super().__init__()
+        self.chart, self.costs, self.notices = ChartPlot(), Label(wrap=True), NoticeList(shown=7)
+        self.chart.stamp = terms.STAMP
+        self.addTab(column_of((self.chart, 1), self.costs, margins=8), _("Why"))
         names = _("Accuracy and fairness"), _("By group"), _("What the model leaks")
         self.overall, self.groups, self.attacks = (Grid(name) for name in names)
         self.group_pages = ContentOrHint(self.groups)
+        attacks = column_of((self.attacks, 1), Label(sentences.caveat(), wrap=True), margins=4)
         leaks = "\n".join((terms.MEMBERSHIP, terms.ATTRIBUTE, terms.BASELINE))
         for page, name, explanation in zip(
-            (self.overall, self.group_pages, self.attacks),
+            (self.overall, self.group_pages, attacks),
             names,
             (terms.HELD_OUT, terms.GROUP, leaks),
             strict=True,
         ):
             self.setTabToolTip(self.addTab(page, name), tooltip(explanation))
+        self.addTab(curve, _("More or less privacy"))
+        self._notes = self.addTab(scroll_area(column_of(self.notices, None, margins=8)), "")
+        self.show_notices([])
+
+    def show_notices(self, notices: Sequence[Notice]) -> None:
+        self.notices.show_notices(notices)
+        self.setTabText(self._notes, _("Notes ({count})").format(count=len(notices)))
+        self.setTabVisible(self._notes, bool(notices))
 
     def show_evaluation(self, evaluation: Evaluation) -> None:
+        self.chart.subject = quoted(evaluation.prediction.target or "")
+        self.chart.draw(figure_tables.power_chart(evaluation))
+        costs = (one.text for one in sentences.findings(evaluation) if one.severity is Severity.INFO)
+        self.costs.setText("\n".join(costs))
         explanations = [terms.INTERVAL, *map(_about, evaluation.results), terms.COMMONEST]
         show_figures(self.overall, figure_tables.overall(evaluation), explanations)
         show_figures(self.attacks, figure_tables.attacks(evaluation), explanations)
@@ -77,33 +95,14 @@ def _interleaved(groups: Sequence[TableBlock]) -> TableBlock:
     return TableBlock("", header, rows, marks=marks, row_explanations=dict(enumerate(meanings)))
 
 
-class EvaluationText(Card):
+class MethodCard(Card):
     topic = "usefulness.md#how-the-versions-are-compared"
 
     def __init__(self) -> None:
-        super().__init__(_("In words"), terms.HELD_OUT)
-        self.text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.text.setAccessibleName(_("In words"))
-        self.text.setFrameShape(QFrame.Shape.NoFrame)
-        self.text.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.text.document().setDocumentMargin(0)
-        self.body.addWidget(self.text)
-        self.show_evaluation(None)
-
-    def show_evaluation(self, evaluation: Evaluation | None) -> None:
-        if evaluation is None:
-            summary = [
-                _(
-                    "A model is trained on the original, on the release and on a synthetic table. "
-                    "All three are then tested on the same original rows, which none of them has seen."
-                )
-            ]
-        else:
-            summary = [
-                # Leaks are left out here, because the pane shows them as notices.
-                *(one.text for one in sentences.findings(evaluation) if one.severity is Severity.INFO),
-                " ".join(sentences.method(evaluation)),
-                *sentences.descriptions(evaluation),
-                sentences.caveat(),
-            ]
-        self.text.setPlainText("\n\n".join(summary))
+        super().__init__(_("How it is tested"), terms.HELD_OUT)
+        method = _(
+            "A model is trained on the original, on the release and on a synthetic table. "
+            "All three are then tested on the same original rows, which none of them has seen."
+        )
+        self.body.addWidget(Label(f"{method}\n\n{sentences.rule()}", wrap=True))
+        self.body.addStretch()

@@ -21,12 +21,14 @@ class TrainingMeasure:
     meaning: str
     # None for the attack, which is made on a model rather than on its predictions.
     of: Callable[[Scores], Estimate | None] | None
+    shares: bool = True
 
 
 def measures(comparison: MethodComparison) -> Iterator[TrainingMeasure]:
+    yield TrainingMeasure(_("Prediction AUC"), terms.PREDICTION_AUC, lambda scores: scores.auc, shares=False)
     yield TrainingMeasure(_("Accuracy"), terms.ACCURACY, lambda scores: scores.accuracy)
     yield TrainingMeasure(_("Balanced accuracy"), terms.BALANCED, lambda scores: scores.balanced_accuracy)
-    yield TrainingMeasure(_("Membership AUC"), terms.AUC, None)
+    yield TrainingMeasure(_("Membership AUC"), terms.AUC, None, shares=False)
     if comparison.majority.demographic_parity_gap:
         yield TrainingMeasure(_("Demographic parity gap"), terms.PARITY, lambda s: s.demographic_parity_gap)
     if comparison.majority.equalised_odds_gap:
@@ -58,13 +60,18 @@ def lines(comparison: MethodComparison, measure: TrainingMeasure) -> list[Figure
     for method, points in comparison.series().items():
         results = [point.typical for point in points]
         figures = [of(result.scores) if of else result.membership.attack.auc for result in results]
-        found.append(FigureLine(method.describe(), method.explain(), figures, of is not None))
+        found.append(FigureLine(method.describe(), method.explain(), figures, measure.shares))
     figure = of(plain.scores) if of else plain.membership.attack.auc
     meaning = _("The same model, trained with no noise.")
-    found.append(FigureLine(_("Not private"), meaning, [figure] * len(EPSILONS), of is not None))
+    found.append(FigureLine(_("Not private"), meaning, [figure] * len(EPSILONS), measure.shares))
     if of:
         found.append(
-            FigureLine(_("Commonest value"), terms.COMMONEST, [of(comparison.majority)] * len(EPSILONS))
+            FigureLine(
+                _("Commonest value"),
+                terms.COMMONEST,
+                [of(comparison.majority)] * len(EPSILONS),
+                measure.shares,
+            )
         )
     return found
 
@@ -82,7 +89,7 @@ def picture(comparison: MethodComparison, measure: TrainingMeasure) -> ChartSpec
             series.append(ChartSeries(line.name, [across.low, across.high], [level.value] * 2, *look))
     ends = [end for line in every for figure in line.figures if figure for end in (figure.low, figure.high)]
     up = spanning_axis(measure.name, ends or [0, 1])
-    if measure.of:
+    if measure.shares:
         up = replace(up, ticks=[(at, percent(at)) for at, _text in up.ticks if 0 <= at <= 1])
     rows = [(line.name, *pair) for line in every for pair in zip(EPSILONS, line.figures, strict=False)]
     heading = _("Each method as ε moves: {figure}").format(figure=measure.name)

@@ -18,7 +18,7 @@ class UsefulnessPage(SharedDocumentPage["UsefulnessView"]):
     topic = "usefulness.md#how-the-versions-are-compared"
 
     def __init__(self, context: WindowContext) -> None:
-        purpose = _("See how accurate and fair a model trained on the release is, and what it leaks.")
+        purpose = _("Find out whether the release is good enough for a prediction, and why.")
         super().__init__(
             context, SharedDocumentWelcome("scale-balance", _("Usefulness"), purpose), _("Export…")
         )

@@ -54,7 +54,6 @@ class TaskCard(FormCard):
         super().__init__(_("The task"), terms.TASK)
         self._document, self._state = document, state
         self.target = ChoiceBox(_("Predict"), terms.TARGET).shrinkable()
-        self.target.setPlaceholderText(_("Choose a column"))
         self.group = ChoiceBox(_("Group to watch"), terms.GROUP).shrinkable()
         learners = [(learner, learner.word, meaning) for learner, meaning in terms.LEARNERS.items()]
         self.model = ChoiceBox(_("Model"), terms.MODEL, learners).shrinkable()
@@ -82,6 +81,12 @@ class TaskCard(FormCard):
         self._form.setRowVisible(self.group, tested)
         self._heading.setVisible(private)
         self.columns.setVisible(private)
+
+    def show_suggestion(self, name: str | None) -> None:
+        """What the box of the target shows while none is chosen."""
+        text = _("{name} (suggested)").format(name=one_line(name)) if name else _("Choose a column")
+        self.target.setPlaceholderText(text)
+        self.target.update()
 
     def _choose(self, setting: str, value: object) -> None:
         self._document.change(self._document.settings.with_prediction(**{setting: value}))

@@ -3,6 +3,7 @@
 from workbench.core.i18n.translation import _
 from workbench.project.settings.prediction import Learner
 
+STAMP = _("Internal: drawn from the original data")
 TASK = _("What a recipient is taken to learn from the data. It is saved with the project.")
 TARGET = _("The column that a model learns to predict from the others.")
 GROUP = _("A column, such as sex, whose groups the model should serve equally well.")
@@ -15,6 +16,7 @@ LEARNERS = {
 PREDICTORS = _("The columns that a private model learns from. The fewer you tick, the less noise each gets.")
 HELD_OUT = _("Original rows that no version is made from, on which every model is tested.")
 INTERVAL = _("In brackets is the range that the choice of held-out rows leaves open, 19 times in 20.")
+PREDICTION_AUC = _("How often a model ranks a person with the outcome above one without. A coin gets 0.5.")
 ACCURACY = _("The share of held-out rows that the model predicts rightly.")
 BALANCED = _("The share predicted rightly for each value of the target, averaged: a rare one counts in full.")
 COMMONEST = _("What always answering the commonest value achieves. A useful model does better.")
@@ -35,6 +37,7 @@ TEACHERS = _("The private prompts that vote. More of them outweigh the noise, bu
 TERMS = (
     (_("Target"), TARGET),
     (_("Held-out rows"), HELD_OUT),
+    (_("Prediction AUC"), PREDICTION_AUC),
     (_("Accuracy"), ACCURACY),
     (_("Balanced accuracy"), BALANCED),
     (_("Demographic parity gap"), PARITY),

@@ -14,6 +14,7 @@ from workbench.gui.shell.document import Document
 from workbench.gui.shell.page import WindowContext
 from workbench.gui.widgets.theme import Tone
 from workbench.gui.workspaces.usefulness.compare import ComparePane
+from workbench.gui.workspaces.usefulness.figures import MethodCard
 from workbench.gui.workspaces.usefulness.publish_pane import TrainingPane
 from workbench.gui.workspaces.usefulness.simulation import SimulationPane
 from workbench.gui.workspaces.usefulness.task import TaskCard
@@ -31,13 +32,8 @@ SIMULATE = replace(
     modes.EXPLORE,
     name=_("Si&mulate private training"),
     explanation=_("Try each method of private training at several ε, with simulated noise."),
-    banner=_("SIMULATION, INTERNAL · Shows true values. Spends nothing."),
 )
-PUBLISH = replace(
-    modes.PUBLISH,
-    name=_("Train and &publish"),
-    banner=_("PUBLISHING · Spends the budget for good. Shows no true value."),
-)
+PUBLISH = replace(modes.PUBLISH, name=_("Train and &publish"))
 
 
 class UsefulnessView(TwoModeView[TrainingPane]):
@@ -46,11 +42,13 @@ class UsefulnessView(TwoModeView[TrainingPane]):
         self.task, self.compare = TaskCard(document, self.state), ComparePane(context, document)
         # Made when it is first shown.
         self.simulation: SimulationPane | None = None
-        self.lay_out({self.task: 0, self.compare.summary: 1, self.domains: 1}, width=330)
+        self.method = MethodCard()
+        self.lay_out({self.task: 0, self.method: 1, self.domains: 1}, width=330)
         self.setFocusProxy(self.task.target)
 
         self.task.columns.fix_chosen.connect(self.apply_fix)
         self.compare.fix_chosen.connect(self.apply_fix)
+        self.compare.suggested.connect(self.task.show_suggestion)
         self.compare.changed.connect(self.changed)
         document.changed.connect(self._need_target)
         self._need_target()
@@ -72,9 +70,11 @@ class UsefulnessView(TwoModeView[TrainingPane]):
         return self.simulation
 
     def show_mode(self, mode: Mode) -> None:
+        # A suggestion comes from the rows, so only Compare shows it.
+        self.task.show_suggestion(None)
         self.task.show_fields(private=mode is not COMPARE, tested=mode is not PUBLISH)
-        (self.domains if mode is COMPARE else self.compare.summary).hide()
-        (self.compare.summary if mode is COMPARE else self.domains).show()
+        (self.domains if mode is COMPARE else self.method).hide()
+        (self.method if mode is COMPARE else self.domains).show()
         super().show_mode(mode)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

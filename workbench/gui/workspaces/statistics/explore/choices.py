@@ -1,10 +1,11 @@
 """The controls of a simulation: the sliders, and the options of each view."""
 
 import secrets
+from collections.abc import Collection
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from workbench.core.i18n.translation import _, one_line
 from workbench.dp.domain import queryable_columns
@@ -28,7 +29,7 @@ from workbench.gui.widgets.card import paint_control_background
 from workbench.gui.widgets.choice import ChoiceBox
 from workbench.gui.widgets.layouts import hbox
 from workbench.gui.widgets.slider_box import SliderBox
-from workbench.gui.widgets.text import ElidedLabel, Label
+from workbench.gui.widgets.text import ElidedLabel, Label, tooltip
 from workbench.privacy.roles import Role
 from workbench.project.settings.query import Query, Statistic
 
@@ -43,7 +44,7 @@ _DELTA = _(
 _RUNS_EXPLAINED = _("How many times the answer is simulated. Publishing gives a single one.")
 _BETA = _("β is the chance that an error exceeds its bound: 0.05 gives a bound for 95 % of answers.")
 _FIGURES_OFFERED = 500
-_ERRORS = tuple(float(f"{factor}e{power}") for power in range(-3, 6) for factor in (1, 2, 5))
+ERRORS = tuple(float(f"{factor}e{power}") for power in range(-3, 6) for factor in (1, 2, 5))
 
 
 class NoiseSliders(QWidget):
@@ -63,15 +64,36 @@ class NoiseSliders(QWidget):
         row = hbox(on=self, margins=(9, 4, 9, 5), spacing=16)
         for slider in (self.epsilon, self.delta, self.runs, self.beta):
             slider.edited.connect(self.moved)
-            row.addWidget(slider, 1)
+            slider.setMaximumWidth(420)
+            row.addWidget(slider, 100)
+        self.more = QPushButton(_("&More settings"))
+        self.more.setCheckable(True)
+        self.more.setToolTip(tooltip(_("Shows δ, the number of runs and β, where the view uses them.")))
+        self.more.toggled.connect(self._show)
+        row.addStretch(1)
+        row.addWidget(self.more)
+        self._offered: Collection[str] = ()
+        self._only: Collection[str] | None = None
 
     def parameters(self) -> SimulationParameters:
         epsilon, delta, runs, beta = (s.box.value() for s in (self.epsilon, self.delta, self.runs, self.beta))
         return SimulationParameters(epsilon, delta, int(runs), beta, self._seed)
 
-    def offer(self, names: tuple[str, ...]) -> None:
+    def offer(self, names: Collection[str]) -> None:
+        """`names` are the sliders, besides ε, that the view uses."""
+        self._offered = names
+        self._show()
+
+    def keep_to(self, names: Collection[str]) -> None:
+        """Shows these sliders besides ε, whatever the view, and no way to the others."""
+        self._only = names
+        self.more.hide()
+        self._show()
+
+    def _show(self) -> None:
+        unfolded = self._offered if self.more.isChecked() else ()
         for name, slider in (("delta", self.delta), ("runs", self.runs), ("beta", self.beta)):
-            slider.setEnabled(name in names)
+            slider.setVisible(name in (unfolded if self._only is None else self._only))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         paint_control_background(self)
@@ -94,7 +116,7 @@ class ViewOptions(QWidget):
         ).shrinkable()
         self.column = ChoiceBox(_("Column"), _("The column whose values are randomised.")).shrinkable()
         explanation = _("The largest error that you could accept, in the answer's own units.")
-        self.wanted = SliderBox(_("I need ±"), explanation, _ERRORS, (0, 1e15), start=10, one_row=True)
+        self.wanted = SliderBox(_("I need ±"), explanation, ERRORS, (0, 1e15), start=10, one_row=True)
         explanation = _("A group, such as a family, is protected less than each of its members.")
         sizes = range(1, 21)
         self.group = SliderBox(
