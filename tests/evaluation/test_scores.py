@@ -52,7 +52,9 @@ def test_the_auc_is_scikit_learns_for_everybody_and_for_a_group(classes):
 def test_the_interval_of_the_power_kept_holds_the_truth_19_times_in_20():
     random, held = np.random.default_rng(0), 0
     # With normal scores, the AUC follows from the distance between the two sets' means.
-    leads = [NormalDist().cdf(shift / (2 * variance) ** 0.5) - 0.5 for shift, variance in ((1.5, 2), (1.5, 1))]
+    leads = [
+        NormalDist().cdf(shift / (2 * variance) ** 0.5) - 0.5 for shift, variance in ((1.5, 2), (1.5, 1))
+    ]
     for _sample in range(400):
         sharp = random.normal(1.5, 1, 75), random.normal(0, 1, 1000)
         blurred = (scores + random.normal(0, 1, len(scores)) for scores in sharp)

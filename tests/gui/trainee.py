@@ -86,11 +86,14 @@ class Trainee(Driver):
             self.type_text(widget, value)
         elif isinstance(widget, QCheckBox | QPushButton):
             for _press in range(value != widget.isChecked() if widget.isCheckable() else value):
-                assert widget.isVisible()
-                QTest.keyClick(widget, Qt.Key.Key_Space)
-            self.settle()
+                self.press(widget)
         else:
             self._type_number(widget, value)
+
+    def press(self, widget):
+        assert widget.isVisible()
+        QTest.keyClick(widget, Qt.Key.Key_Space)
+        self.settle()
 
     def _move_in_release(self, name, value):
         thresholds = self.space.thresholds

@@ -152,7 +152,10 @@ LESSON = Lesson(
     LessonStep(
         "reach",
         ReleaseExercise(
-            {"k": 1, "l": None, "t": None}, ["k"], ["status", "classes"], measure=lambda result: {"risk": 1 / result.figures.k}
+            {"k": 1, "l": None, "t": None},
+            ["k"],
+            ["status", "classes"],
+            measure=lambda result: {"risk": 1 / result.figures.k},
         ),
         lambda facts: facts["k"] >= 5,
         {"k": 5},

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.core.i18n.translation import _
 from workbench.core.notices import Notice
-from workbench.gui.workspaces.release.tabs import CLASSES, ORIGINAL, RELEASE, REVIEW
 from workbench.gui.budget.state import StatisticsState
 from workbench.gui.jobs import JobRunner
 from workbench.gui.shell.document import Document, DocumentState
@@ -22,6 +21,7 @@ from workbench.gui.widgets.progress import ProgressBar
 from workbench.gui.widgets.text import Label
 from workbench.gui.workspaces.learn.blocks import BlockColumn
 from workbench.gui.workspaces.learn.controls import ControlPanel
+from workbench.gui.workspaces.release.tabs import CLASSES, ORIGINAL, RELEASE, REVIEW
 from workbench.gui.workspaces.release.view import ReleaseView
 from workbench.gui.workspaces.statistics.explore.pane import ExplorePane, ShownSimulation
 from workbench.gui.workspaces.statistics.explore.views import PAGES
@@ -143,8 +143,8 @@ class ReleaseExerciseView(ExerciseView):
         """Hides every part that the step does not use."""
         view, controls, views = self.workspace, self._exercise.controls, self._exercise.views
         thresholds, tabs = view.thresholds, view.tabs
-        for part in (view.noise, view.uniqueness, view.hierarchy, thresholds.more):
-            part.hide()
+        for unused in (view.noise, view.uniqueness, view.hierarchy, thresholds.more):
+            unused.hide()
         for name, slider in thresholds.sliders.items():
             slider.setVisible(name in controls)
         for part in (thresholds.method, thresholds.method_heading):

@@ -66,36 +66,26 @@ class Overview(QWidget):
     def __init__(self) -> None:
         super().__init__()
         introduction = _(
-            "Each organisation runs its own workbench, offline. You take turns, and pass files by mail or "
-            "any other way. If you were sent a file, drop it on this window: it leads to your step."
+            "Choose your question. Each organisation works offline, and you pass small files in turn. "
+            "If you were sent one, drop it on this window."
         )
         self.buttons: list[QPushButton] = []
-        cards = QGridLayout()
-        for position, task in enumerate(TASKS):
-            cards.addWidget(self._card(task), *divmod(position, 2))
-            cards.setColumnStretch(position % 2, 1)
         vbox(
-            Label(_("Answers across organisations, with no rows exchanged"), bold=True, scale=1.4),
+            Label(_("Get answers with other organisations, without sharing anybody's data"), bold=True, scale=1.4),
             Label(introduction, wrap=True),
-            (cards, 8),
+            *((self._card(task), 1) for task in TASKS),
             Label(assumption(), wrap=True),
-            (None, 1),
             on=self,
             spacing=12,
         )
 
     def _card(self, task: PartnerTask) -> Card:
         card, first = Card(task.name, task.summary), next(iter(task.steps))
-        top = hbox(Emblem(task.icon_name, 40), (Label(task.question, bold=True, wrap=True, scale=1.2), 1))
         button = QPushButton(_("Go to step 1"))
         button.setAccessibleName(_("{task}: go to step 1").format(task=task.name))
         button.setToolTip(tooltip(guidance(first).title))
         button.clicked.connect(partial(self.chosen.emit, first))
         self.buttons.append(button)
-        card.body.setSpacing(8)
-        card.body.addLayout(top)
-        card.body.addWidget(Label(task.summary, wrap=True))
-        card.body.addWidget(Label(task.how, wrap=True))
-        card.body.addStretch(1)
-        card.body.addWidget(button, alignment=Qt.AlignmentFlag.AlignRight)
+        words = vbox(None, Label(task.question, bold=True, wrap=True, scale=1.2), Label(task.summary, wrap=True), None)
+        card.body.addLayout(hbox(Emblem(task.icon_name, 40), (words, 1), button, spacing=14))
         return card
