@@ -128,7 +128,7 @@ def test_conditions_outlast_wrong_moves_and_are_not_ticked_without_a_release(use
     assert trainee.ticks == [False, True, False]
     trainee.jump_to("threats", "roles")
     trainee.tag("insensitive", "sex", "job", "birth_date")
-    assert not any(trainee.ticks) and not trainee.problems
+    assert not any(trainee.ticks) and "No column is a quasi-identifier" in trainee.problems[0]
 
 
 def test_the_circle_of_isolation_is_round(user):

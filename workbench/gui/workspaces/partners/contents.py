@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QHeaderView, QPushButton, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QHeaderView, QPushButton, QTreeWidget, QTreeWidgetItem, QWidget
 
 from workbench.core.i18n.translation import _
 from workbench.gui.widgets.card import Card, Emblem
@@ -71,7 +71,11 @@ class Overview(QWidget):
         )
         self.buttons: list[QPushButton] = []
         vbox(
-            Label(_("Get answers with other organisations, without sharing anybody's data"), bold=True, scale=1.4),
+            Label(
+                _("Get answers with other organisations, without sharing anybody's data"),
+                bold=True,
+                scale=1.4,
+            ),
             Label(introduction, wrap=True),
             *((self._card(task), 1) for task in TASKS),
             Label(assumption(), wrap=True),
@@ -86,6 +90,8 @@ class Overview(QWidget):
         button.setToolTip(tooltip(guidance(first).title))
         button.clicked.connect(partial(self.chosen.emit, first))
         self.buttons.append(button)
-        words = vbox(None, Label(task.question, bold=True, wrap=True, scale=1.2), Label(task.summary, wrap=True), None)
+        words = vbox(
+            None, Label(task.question, bold=True, wrap=True, scale=1.2), Label(task.summary, wrap=True), None
+        )
         card.body.addLayout(hbox(Emblem(task.icon_name, 40), (words, 1), button, spacing=14))
         return card

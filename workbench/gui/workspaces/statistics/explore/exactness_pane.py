@@ -32,7 +32,7 @@ class ExactnessPane(QWidget):
     # Emitted with the ε that the question needs, or None where that may not be carried into publishing.
     publishing_wanted = Signal(object)
 
-    topic = "statistics.md#in-the-window"
+    topic = "statistics.md"
 
     def __init__(self, document: Document, state: StatisticsState) -> None:
         super().__init__()
@@ -50,7 +50,7 @@ class ExactnessPane(QWidget):
         self.answers, self.guesses = ChartPlot(), ChartPlot()
         self.pages = ContentOrHint(column_of(hbox((self.answers, 1), (self.guesses, 1), spacing=12)))
         self.pages.show_hint("")
-        self.go_on = QPushButton(icon("arrow-right"), _("&Go on to publish it"))
+        self.go_on = QPushButton(icon("arrow-right"), _("Go &on to publish it"))
         self.go_on.setMinimumHeight(32)
         self.go_on.setToolTip(
             tooltip(_("Adds the question to your list, and opens Publish. It spends nothing."))
