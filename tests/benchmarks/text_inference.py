@@ -28,11 +28,13 @@ def main(path, *models):
     print(f"{'':14}", *(f"{name:>14}" for name in TRAITS))
     for model in (None, *text_models_named(models)):
         start = time.process_time()
-        scores = [made[0].score for made in attack([texts], targets, None, model, NEVER).values()]
+        scores = [made.score for made in attack(texts, targets, None, model, NEVER).values()]
         figures = (f"{s.accuracy:7.3f}{'*' if s.beyond_chance else ' '}({s.baseline:.2f})" for s in scores)
         print(f"{model or 'words':14}", *figures, f"{time.process_time() - start:.1f} s", flush=True)
     shuffled = [texts.take(np.random.default_rng(seed).permutation(table.rows)) for seed in range(SHUFFLES)]
-    runs = [[each.score for each in made] for made in attack(shuffled, targets, None, None, NEVER).values()]
+    runs = [
+        [attack(each, [target], None, None, NEVER)[target].score for each in shuffled] for target in targets
+    ]
     print(f"{'shuffled, mean':14}", *(f"{np.mean([s.accuracy for s in run]):14.3f}" for run in runs))
     print(f"{'beyond chance':14}", *(f"{sum(s.beyond_chance for s in run):8} of {SHUFFLES}" for run in runs))
 

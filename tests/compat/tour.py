@@ -170,7 +170,7 @@ def printed_keys(cli, folder):
     for name in ("People.csv", "Visits.csv"):
         write_file(folder / "handover" / name, (folder / name).read_text(encoding="utf-8"))
     (folder / "notes").mkdir()
-    hidden_jobs(folder / "notes", named=str.title)
+    hidden_jobs(folder / "notes", named=str.title, accept=[("telling_text", "Notes")])
     write_file(folder / "thinned.toml", THINNED)
     for line in LINES:
         words = line.split()

@@ -28,8 +28,10 @@ def rows_of(columns):
     return [list(columns), *map(list, zip(*columns.values(), strict=True))]
 
 
-def hidden_jobs(folder, word=TRADES.get, named=str):
+def hidden_jobs(folder, word=TRADES.get, named=str, **more):
     """A project that redacts the notes, and releases every job as *."""
     columns = {"sex": "quasi", "job": {"role": "quasi", "min_level": 1}, "notes": REDACTED}
     cells = {named(name): each for name, each in workers(word=word).items()}
-    return write_project(folder, rows_of(cells), {named(name): each for name, each in columns.items()}, k=5)
+    return write_project(
+        folder, rows_of(cells), {named(name): each for name, each in columns.items()}, k=5, **more
+    )

@@ -12,6 +12,7 @@ from tests.auditing.examining import audit_input_of, examined
 from tests.support import write_file, write_project
 from tests.text.notes import REDACTED, TRADES, hidden_jobs, note, rows_of, workers
 from workbench.auditing.inference.free_text import free_text
+from workbench.core.errors import UnmetError
 from workbench.core.tasks import NEVER, Cancelled, TaskContext
 from workbench.pii.grades import Grade
 from workbench.text.inference.cross_validation import FOLDS, cross_validate, folds_of
@@ -147,11 +148,16 @@ def test_redaction_stops_a_quoted_value(cli, tmp_path):
     assert "floor" not in finished.err
 
 
-def test_an_export_warns_of_what_redaction_leaves_and_only_the_internal_report_has_the_words(cli, tmp_path):
-    export = "anonymize", hidden_jobs(tmp_path), "-o", tmp_path / "out.csv"
+def test_of_an_accepted_leak_only_the_internal_report_has_the_words(cli, tmp_path):
+    export = (
+        "anonymize",
+        hidden_jobs(tmp_path, accept=[("telling_text", "notes")]),
+        "-o",
+        tmp_path / "out.csv",
+    )
     for edition in ("internal", "recipient"):
         finished = cli(*export, "--report", tmp_path / f"{edition}.html", "--edition", edition)
-        assert 'Warning: From "notes", "job" is guessed right 100' in finished.err
+        assert 'With it, "job" is guessed right 100' in finished.err
         assert "Before redaction" in finished.out and "cockpit" not in finished.out + finished.err
         report = (tmp_path / f"{edition}.html").read_text("utf-8")
         assert ("cockpit" in report) == ("Before redaction" in report) == (edition == "internal")
@@ -176,9 +182,8 @@ def test_a_release_is_exposed_only_beyond_what_it_shows(tmp_path, job, exposes):
     guess = by_column(release.summary())["job"]
     assert guess["accuracy"] == 1 and guess["exposes"] == exposes
     if exposes:
-        with pytest.warns(UserWarning) as warned:
+        with pytest.raises(UnmetError, match="gives back what the release hides"):
             release.to_frame()
-        assert any("floor" in str(each.message) for each in warned)
 
 
 def test_text_narrows_a_released_band(tmp_path):
@@ -211,11 +216,12 @@ def test_the_notes_of_events_tell_of_their_people(cli, tmp_path):
         },
     }
     path = write_file(tmp_path / "linked.toml", tomlkit.dumps(project))
+    assert 'hides of "people ▸ job"' in cli("anonymize", path, "-o", tmp_path / "out").err
+    assert cli("fix", path).code == 0
     finished = cli("anonymize", path, "-o", tmp_path / "out", "--json")
     assert finished.code == 0, finished.err
     job = by_column(finished.json)["people ▸ job"]
-    assert (job["text"], job["accuracy"], job["exposes"]) == ("visits ▸ notes", 1, True)
-    assert "floor" in finished.err
+    assert (job["text"], job["accuracy_before"], job["exposes"]) == ("visits ▸ notes", 1, False)
 
 
 def test_the_advice_is_to_remove_text_that_exposes(tmp_path):
@@ -248,6 +254,7 @@ def test_embeddings_read_a_meaning_that_no_two_texts_spell_alike():
     summary = workbench.audit(frame, quasi=["job"], text_models=["embeddings"]).summary()
     assert by_column(summary)["job"]["accuracy"] <= 0.5
     assert by_column(summary, "embeddings")["job"]["accuracy"] > 0.85
+    assert "Models used" in str(summary)
 
 
 @pytest.mark.slow

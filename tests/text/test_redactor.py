@@ -2,6 +2,7 @@
 
 import random
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -91,6 +92,56 @@ def test_initials_that_many_share_are_masked():
     texts = ["pt (R.P.) is well", "PT J.-P. IS WELL", "hep B. A scan, e.g. today"]
     assert redacted(texts)[0::2] == ["pt ([NAME].) is well", texts[2]]
     assert not {"J", "P"} & set(re.findall(r"\w+", redacted(texts)[1]))
+
+
+@pytest.mark.parametrize(
+    ("name", "short"), [("William Ostrey", "bill"), ("Philippa Ostrey", "phil"), ("Rae Pell", "rp")]
+)
+def test_a_short_form_that_many_share_is_masked_and_a_word_that_only_begins_a_name_is_not(name, short):
+    names = TableValues([column_of([name] * 5 + ["Ida Armstrong"] * 2 + ["Una Crozet"] * 5)])
+    texts = [f"{short} hurt an arm"] * 5 + ["hurt an arm"] * 7
+    assert redacted(texts, 5, names) == [text.replace(short, "[NAME]") for text in texts]
+
+
+def test_own_initials_are_masked_even_where_they_are_a_common_abbreviation():
+    names = TableValues([column_of(["Bram", "Ida"] + ["Una"] * 6), column_of(["Pell"] * 8)])
+    texts = ["saw BP today, BP 120/80", *["saw BP today"] * 7]
+    assert redacted(texts, 1, names)[:2] == ["saw [NAME] today, BP 120/80", "saw BP today"]
+
+
+def test_a_towns_short_form_has_the_towns_mask():
+    towns = replace(column_of(["Milton Keynes"] * 9 + ["Luton"] * 3), name="town")
+    texts = ["near MK", "near Keynes", "near MK."] * 3 + ["near Luton"] * 3
+    assert {t.strip(".") for t in redacted(texts, 3, TableValues(quasi_identifiers=[towns]))} == {
+        "near [TOWN]"
+    }
+
+
+def test_a_relatives_name_is_masked_though_it_is_a_word():
+    texts = [
+        "daughter hope came",
+        "SON (CHASE) CAME",
+        "we hope so, hope, hope and hope",
+        "daughter will come",
+    ]
+    assert redacted(texts) == ["daughter [NAME] came", "SON ([NAME]) CAME", *texts[2:]]
+
+
+def test_headings_drugs_and_units_are_no_names():
+    kept = ["PRESENT ILLNESS: Has an x-ray, Tylenol 500 mg and 5 mL.", "The present illness needs Tylenol."]
+    texts = [*kept, "QUILLON: gave Mary 5 mg, said Dr Ostrey 5 mg"]
+    texts = [text + end for end in ("", ".", "!") for text in texts]
+    assert redacted(texts, 3)[:3] == [*kept, "[NAME]: gave [NAME] 5 mg, said Dr [NAME] 5 mg"]
+
+
+def test_a_number_goes_with_its_masked_unit():
+    texts = ["took 47 puffs", "took 47 mg", "took 47 mg"]
+    assert redacted(texts, 2, TableValues(has_age=True))[:2] == ["took [NUMBER] [WORD]", "took 47 mg"]
+
+
+def test_a_word_can_take_its_sentence_along():
+    texts = ["Is well. Saw Dr. Ost on the ward on 1 May 2020, at a@b.org. Tired on the ward! Is well", "ward"]
+    assert redacted(texts, sentences={"ward"}) == ["Is well. [SENTENCE]! Is well", "[SENTENCE]"]
 
 
 def test_a_frequent_name_is_no_ordinary_word():

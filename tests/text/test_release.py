@@ -10,6 +10,7 @@ import pytest
 
 from tests.transforms.releases import exported, opened
 from workbench.anonymize.export import export
+from workbench.anonymize.verify.redaction import RedactionRule
 from workbench.core.errors import InputError, UnmetError
 from workbench.data.table import Column, text_array
 from workbench.privacy.roles import LEFT_OUT
@@ -103,10 +104,15 @@ def test_dates_move_with_the_persons_shift(tmp_path):
         ("saw port ellen", "quasi-identifier"),
         ("saw cough", "to be masked"),
         ("saw [DAY 3]", "untrue"),
+        ("saw 52, saw", "with an age"),
+        ("saw aged 7", "with an age"),
+        ("saw R.P. saw", "initials"),
+        ("saw AQ saw", "initials"),
     ],
 )
 def test_the_independent_check_refuses_what_a_faulty_redaction_leaves(tmp_path, monkeypatch, text, check):
-    project = study(tmp_path, ["saw rose cough port ellen"] * 6, town=(["Port Ellen"] * 6, "quasi"))
+    traits = {"town": (["Port Ellen"] * 6, "quasi"), "age": (["47"] * 6, "quasi")}
+    project = study(tmp_path, ["saw rose cough port ellen 52 aged 7 R.P. AQ"] * 6, **traits)
     read = project.anonymizer.table.column("notes")
     monkeypatch.setattr(
         RedactedColumn, "column", Column("notes", read.codes, text_array([text]), read.origin)
@@ -114,6 +120,29 @@ def test_the_independent_check_refuses_what_a_faulty_redaction_leaves(tmp_path, 
     with pytest.raises(UnmetError, match=re.escape(check)):
         export(project.release(with_word(project.settings, "Cough", WordChoice.MASK)), tmp_path / "out.csv")
     assert not (tmp_path / "out.csv").exists()
+
+
+@pytest.mark.parametrize("text", ["will [NAME] saw", "[NAME] saw vandrle"])
+def test_the_independent_check_knows_other_forms_of_the_rows_name(tmp_path, monkeypatch, text):
+    cells = {"q": ["a"] * 3, "name": ["Will Vandrel"] * 3, "notes": ["will vandrel saw"] * 3}
+    project = opened(tmp_path, cells, {"name": "identifier", "notes": STRICT}, k=3)
+    read = project.anonymizer.table.column("notes")
+    monkeypatch.setattr(
+        RedactedColumn, "column", Column("notes", read.codes, text_array([text]), read.origin)
+    )
+    # As under `entities`, where a word may be rare.
+    monkeypatch.setattr(
+        RedactionRule, "strict", property(lambda _rule: False, lambda *_set: None), raising=False
+    )
+    with pytest.raises(UnmetError, match="form of their row's name"):
+        export(project.release(), tmp_path / "out.csv")
+
+
+def test_a_word_needs_k_of_the_released_people(tmp_path):
+    cells = {"q": list("aaaaaabc"), "notes": ["saw"] * 5 + ["saw kayak"] * 3}
+    columns = {"q": {"role": "quasi", "max_level": 0}, "notes": STRICT}
+    project = opened(tmp_path, cells, columns, k=3, max_suppression_percent=25)
+    assert notes_of(project, tmp_path) == ["saw"] * 5 + ["saw [WORD]"]
 
 
 def test_the_lists_of_words_are_kept_apart_and_guarded(tmp_path):

@@ -1,7 +1,7 @@
 """The anonymizer: runs the search, applies its recoding and checks the result for leaks."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -37,7 +37,7 @@ from workbench.core.files.fingerprint import file_fingerprint
 from workbench.core.i18n.translation import _, percent
 from workbench.core.notices import InputWarning, Notice
 from workbench.core.tasks import NEVER, TaskContext
-from workbench.data.grouping import Counts, totals
+from workbench.data.grouping import Codes, Counts, totals
 from workbench.data.table import DataTable
 from workbench.privacy.households import Households
 from workbench.privacy.people import People
@@ -116,6 +116,7 @@ class Anonymizer(PreparedTable):
         cancel: TaskContext = NEVER,
         found: Callable[[AnonymizationResult], None] | None = None,
         project: Path | None = None,
+        traits_in: Mapping[str, tuple[AnonymizationResult, Codes]] | None = None,
     ) -> AnonymizationResult:
         """Searches and checks for leaks. `found` gets interim results, and `cancel.stop()` takes the best.
 
@@ -124,6 +125,7 @@ class Anonymizer(PreparedTable):
         secret = preview_secret(settings, project)
 
         def checked(result: AnonymizationResult) -> AnonymizationResult:
+            result = replace(result, traits_in=traits_in or {})
             checked = with_leaks(self, result, cancel, self.earlier_releases(settings, cancel))
             return drawn(self, self._with_notices(checked, cancel), secret, cancel)
 

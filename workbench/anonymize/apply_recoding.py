@@ -35,7 +35,7 @@ from workbench.project.settings.settings import Settings
 from workbench.project.survey_design import households_of
 from workbench.transforms.neighbour_means import Microaggregation
 from workbench.transforms.rounding import AutoRounding, Rounding
-from workbench.transforms.transform import ResultRows
+from workbench.transforms.transform import CarriedCells, ResultRows
 from workbench.transforms.withholding import Withholding
 
 _MOST_RETRIES = 6
@@ -129,12 +129,18 @@ def apply_recoding(
                 carried[name], (counted[name], spread, own) = fallback, judge(fallback.column)
         classes = replace(classes, sensitive={**classes.sensitive, name: spread})
         models = (*(model for model in models if model.column_read != name), *own)
+    columns = {name: each.column for name, each in carried.items()}
+    redacted = prepared.redacted_columns(settings, cancel, rows.kept)
+    for name, text in redacted.items():
+        if text is not prepared.redacted(settings, name):
+            withheld = columns[name].blank_values().take(columns[name].codes)
+            columns[name] = CarriedCells.of(text.column).blanked(withheld).column(text.column)
     return AnonymizationResult(
         settings,
         prepared.table,
         models,
         generalisations,
-        {name: each.column for name, each in carried.items()},
+        columns,
         counted,
         {name: each.transforms for name, each in carried.items()},
         proxies,
@@ -145,7 +151,7 @@ def apply_recoding(
         replace(classes, sensitive={name: classes.sensitive[name] for name in counted}),
         {column.name: column.take(members.take(order)) for column in labels},
         population_doubts=doubts,
-        redacted=prepared.redacted_columns(settings, cancel),
+        redacted=redacted,
     )
 
 

@@ -21,7 +21,6 @@ from workbench.anonymize.pseudonyms.key import (
 from workbench.anonymize.result import AnonymizationResult
 from workbench.anonymize.table_draft import all_passed, draft_table
 from workbench.anonymize.verify.verify_export import verify
-from workbench.anonymize.views.text_inference import text_inference
 from workbench.core.errors import InputError
 from workbench.core.files.atomic import FileBatch, WriteMode, atomic_batch, check_target
 from workbench.core.files.fingerprint import file_sha256
@@ -97,9 +96,8 @@ def record_frame(
     warn: Callable[[Notice], None],
 ) -> None:
     """Records rows that go out with no file as an export, and saves a new key."""
-    notices = [notice for result in results for notice in text_inference(result).notices()]
     with atomic_batch() as batch:
-        notices += record_export(results, project, batch)
+        notices = list(record_export(results, project, batch))
         if key and key.new:
             key.write(batch)
             notices.append(new_key_notice(key.path))

@@ -1,12 +1,14 @@
 """Completing a new project, for `workbench init` and the window alike: its first repairs, then the fit."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+from workbench.anonymize.anonymizer import Anonymizer
 from workbench.anonymize.fit.fitting import fit_hierarchies
 from workbench.anonymize.leaks.leak import Repair
-from workbench.anonymize.leaks.repair import with_first_repairs
+from workbench.anonymize.leaks.repair import with_first_repairs, with_repairs
 from workbench.core.errors import InputError, WorkbenchError
 from workbench.core.tasks import NEVER, TaskContext
 from workbench.hierarchy.hierarchy import TOP
@@ -25,16 +27,32 @@ class FirstProject(NamedTuple):
 
 
 def first_project(
+    anonymizer: Anonymizer, settings: Settings, profiles: Sequence[ColumnProfile], cancel: TaskContext = NEVER
+) -> FirstProject:
+    """`settings` have the columns' roles. What a text gives back shows only in a release."""
+    made = fitted_project(anonymizer, settings, profiles, cancel.subtask(0, 0.9))
+    if any(map(made.settings.redaction, made.settings.columns)):
+        with suppress(WorkbenchError):
+            leaks = anonymizer.release(made.settings, cancel.subtask(0.9, 1)).leaks
+            telling = [leak for leak in leaks if leak.kind is LeakKind.TELLING_TEXT]
+            repaired, fixed = with_repairs(anonymizer, made.settings, telling, cancel)
+            return FirstProject(
+                repaired, [*made.repairs, *filter(None, (leak.repair for leak in fixed))], made.left_out
+            )
+    return made
+
+
+def fitted_project(
     prepared: PreparedColumns,
     settings: Settings,
     profiles: Sequence[ColumnProfile],
     cancel: TaskContext = NEVER,
 ) -> FirstProject:
-    """`settings` have the columns' roles. The repairs come first, since the fit must meet what they ask."""
+    """The repairs come first, since the fit must meet what they ask."""
     if dates := _uncountable_days(prepared, settings):
         # The first release will name the cells at fault, with their fix. The rest is prepared without them.
         aside = settings.with_columns(dates, role=None, dropped_for=LeakKind.UNIQUE_VALUES)
-        made = first_project(prepared, aside, profiles, cancel)
+        made = fitted_project(prepared, aside, profiles, cancel)
         columns = {**made.settings.columns, **{name: settings.column(name) for name in dates}}
         return made._replace(settings=replace(made.settings, columns=columns))
     shown = settings.showing_values() - {profile.name for profile in profiles if profile.stated}

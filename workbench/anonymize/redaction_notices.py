@@ -23,7 +23,10 @@ def redaction_sentence(result: AnonymizationResult, name: str) -> str:
         "{name} is redacted, with {share} of its words masked. k does not cover it: a story can identify "
         "someone with no name in it. Review its words and read its texts before you release it."
     )
-    return message.format(name=quoted(name), share=percent(masked_share(result, name)))
+    parts = [message.format(name=quoted(name), share=percent(masked_share(result, name)))]
+    if entities := result.redacted[name].redacted.entities:
+        parts.append(_("The model that read it is {model}.").format(model=quoted(entities.model)))
+    return " ".join(parts)
 
 
 def redaction_notices(result: AnonymizationResult) -> Iterator[Notice]:

@@ -14,7 +14,6 @@ from workbench.anonymize.output_content import (
 from workbench.anonymize.result import AnonymizationResult
 from workbench.anonymize.verify.expectations.build import build_expectations
 from workbench.anonymize.verify.expected_release import ExpectedRelease
-from workbench.anonymize.views.text_inference import text_inference
 from workbench.core.errors import InputError, UnmetError
 from workbench.core.i18n.translation import _
 from workbench.core.notices import Notice
@@ -56,7 +55,6 @@ def draft_table(
     if labelled:
         content, renumbered = without_telling_codes(result, content)
         notices += renumbered
-    notices += text_inference(result, cancel.subtask(0, 0)).notices()
     expected = build_expectations(result, table, input_rows, form, content, cancel)
     return TableDraft(content, expected, [*notices, *form.heading(content.names, content.labels).notices])
 

@@ -9,6 +9,7 @@ from workbench.auditing.audit_input import AuditInput
 from workbench.auditing.finding import Finding, Threat
 from workbench.auditing.listings import MOST_LINES
 from workbench.auditing.other_contents.scanning import OutsideMatch, scan_other_contents
+from workbench.auditing.redacted_text import is_redacted, with_leftovers
 from workbench.core.blocks import TableBlock
 from workbench.core.i18n.translation import _, clauses, joined, listing, ngettext, number, percent, quoted
 from workbench.core.notices import Notice, Severity
@@ -41,7 +42,8 @@ def pii_matches(audit_input: AuditInput, cancel: TaskContext) -> list[PiiMatch]:
             else:
                 # A pseudonym is near-unique by design, and k covers a quasi-identifier's rare values.
                 counted = column.name in (*settings.quasi, *settings.pseudonyms)
-                matches += audit_column(column, audit_input.known_values, cancel, quasi=counted)
+                found = audit_column(column, audit_input.known_values, cancel, quasi=counted)
+                matches += with_leftovers(column, found, cancel) if is_redacted(column, cancel) else found
         _SCANS[audit_input] = sorted(matches, key=lambda match: -match.kind.grade)
     return _SCANS[audit_input]
 
@@ -69,6 +71,10 @@ def identifiers(audit_input: AuditInput, cancel: TaskContext) -> Iterator[Findin
         grade = max(grade, other.matches[0].grade)
     if other.unread and grade is not Grade.IDENTIFIED:
         parts.append(_("Nothing is known of the parts of the file that were not examined."))
+        grade = max(grade, Grade.MEASURED)
+    if redacted := [column.name for column in table.columns if is_redacted(column, cancel)]:
+        message = _("The text of {names} is redacted, but a story can identify someone with no name in it.")
+        parts.append(message.format(names=listing(map(quoted, redacted))))
         grade = max(grade, Grade.MEASURED)
     entries = [
         {"column": match.column.name, "kind": match.kind.value, "rows": match.count} for match in matches

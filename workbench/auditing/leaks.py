@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from workbench.anonymize.leaks import identifier
 from workbench.anonymize.leaks.leak import Leak, ReleasedRows, find_leaks
 from workbench.anonymize.leaks.person import person_columns
 from workbench.auditing.audit_input import AuditInput
 from workbench.auditing.finding import Finding, Threat
+from workbench.auditing.identifiers import pii_matches
 from workbench.auditing.other_contents.scanning import scan_other_contents
+from workbench.auditing.redacted_text import is_redacted
 from workbench.core.blocks import TableBlock
 from workbench.core.i18n.translation import _, ngettext, number, percent, row_count
 from workbench.core.tasks import NEVER, TaskContext
@@ -29,7 +33,7 @@ from workbench.project.settings.leak_registry import LeakKind
 from workbench.project.settings.privacy import Privacy
 from workbench.project.settings.settings import Settings
 from workbench.transforms.pseudonyms import Pseudonyms
-from workbench.transforms.transform import ResultRows
+from workbench.transforms.transform import CarriedCells, ResultRows
 
 _MOST_TOLD = 3
 # The leak check and the search for a person column share their prepared columns.
@@ -37,7 +41,7 @@ _PREPARED: WeakKeyDictionary[DataTable, PreparedColumns] = WeakKeyDictionary()
 
 
 def leaks(audit_input: AuditInput, cancel: TaskContext) -> Iterator[Finding]:
-    found = find_leaks(_as_release(audit_input), cancel) if audit_input.leaks is None else audit_input.leaks
+    found = _leaks_of_file(audit_input, cancel) if audit_input.leaks is None else audit_input.leaks
     reached = np.zeros(audit_input.table.rows, np.bool_)
     for leak in found:
         reached[leak.rows] = True
@@ -61,10 +65,26 @@ def leaks(audit_input: AuditInput, cancel: TaskContext) -> Iterator[Finding]:
     )
 
 
+def _leaks_of_file(audit_input: AuditInput, cancel: TaskContext) -> Sequence[Leak]:
+    """In redacted text, only the cells in which the scan found something can have the `identifier` leak."""
+    released, unclean = _as_release(audit_input), {}
+    found = find_leaks(released, cancel)
+    for name, column in released.carried.items():
+        if is_redacted(column, cancel):
+            rows = (each.in_rows() for each in pii_matches(audit_input, cancel) if each.column.name == name)
+            clean = ~reduce(np.logical_or, rows, np.zeros(len(column.codes), np.bool_))
+            unclean[name] = CarriedCells.of(column).blanked(clean).column(column)
+    if not unclean:
+        return found
+    own = identifier.find(replace(released, carried={**released.carried, **unclean}), cancel)
+    return [*own, *(leak for leak in found if leak.kind is not LeakKind.IDENTIFIER)]
+
+
 def _threat(kinds: set[LeakKind]) -> Threat:
-    if not kinds or kinds - {LeakKind.HOMOGENEOUS, LeakKind.HISTORY, LeakKind.EARLIER_RELEASE}:
+    inferred = {LeakKind.HOMOGENEOUS, LeakKind.TELLING_TEXT}
+    if not kinds or kinds - {*inferred, LeakKind.HISTORY, LeakKind.EARLIER_RELEASE}:
         return Threat.SINGLING_OUT
-    return Threat.INFERENCE if kinds == {LeakKind.HOMOGENEOUS} else Threat.LINKABILITY
+    return Threat.INFERENCE if kinds <= inferred else Threat.LINKABILITY
 
 
 def all_columns(audit_input: AuditInput, _cancel: TaskContext) -> Iterator[Finding]:

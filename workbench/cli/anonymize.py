@@ -143,14 +143,14 @@ def command(
             exported = export(result, output, project, work, codebook=described)
     if (written := as_exported(result, project)) is not result:
         result, loses = written, recipient_loss(anonymizer, written)
-    print_notices([*(linkage.notice() for linkage in result.linkages), *exported.notices])
+    print_notices([*(linkage.notice() for linkage in result.linkages), *exported.notices, *guessed.notices()])
     if report:
         chosen = edition or Edition.INTERNAL
         write = partial(write_release_report, result, exported, output, report, chosen, project=project)
         reports.write_report(write, release=output)
 
     if as_json:
-        told = notices_as_json([*accepted, *result.notices, *exported.notices])
+        told = notices_as_json([*accepted, *result.notices, *exported.notices, *guessed.notices()])
         more = details_json(anonymizer, result) if details else {}
         print_json(result.summary() | loses.summary() | guesses_json(guessed, details=details) | told | more)
         return

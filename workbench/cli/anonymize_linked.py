@@ -51,7 +51,7 @@ def release_linked(
             described = linked_codebook(result, codebook) if codebook else None
             exported = export_linked(result, paths, project, work, codebook=described)
     result = result.as_exported(project)
-    told = [*accepted, *result.notices, *exported.notices]
+    told = [*accepted, *result.notices, *exported.notices, *guessed.notices()]
     print_notices([notice for notice in told if notice not in early])
     if report:
         write = partial(write_linked_report, result, exported, report, edition, project=project)

@@ -21,8 +21,7 @@ def guesses_json(found: TextInference, *, details: bool = False) -> dict[str, An
 
 def print_guesses(found: TextInference, *, details: bool = False) -> None:
     """The words are cell values, and a command's output is often logged, so they wait to be asked for."""
-    if found.texts and not found.exposing:
-        # Otherwise the export has given it as a warning.
+    if found.texts and not found.notices():
         say("")
         say(found.sentence)
     for table in (found.table(words=False), *[found.words_table()] * details):

@@ -71,7 +71,7 @@ def first_event_of_rows(table: DataTable, settings: TableSettings, people: Peopl
         first = first_days(events, (who, births_of_rows(table, settings)), count).take(who)
     else:
         raise nobody_named(table.column(settings.counting_days(table.names)[0]))
-    dated = ~np.isnan(np.fmin.reduce([days for _who, days in events]))
+    dated = ~np.isnan(np.fmin.reduce([days for _who, days in events], initial=np.nan))
     refuse_dates_of_nobody(table, settings, np.isnan(first) & dated)
     return first
 

@@ -12,7 +12,7 @@ from workbench.core.i18n.translation import _, quoted
 from workbench.core.memo import Memo
 from workbench.core.notices import Fix
 from workbench.core.tasks import NEVER, TaskContext
-from workbench.data.grouping import Codes
+from workbench.data.grouping import Codes, Flags
 from workbench.data.table import Column, DataTable
 from workbench.data.values.calendar_days import read_days
 from workbench.data.values.identities import identities
@@ -68,14 +68,18 @@ class PreparedColumns:
             column = self._on_source(settings, column, transform)
         return column
 
-    def redacted(self, settings: Settings, name: str, cancel: TaskContext = NEVER) -> RedactedColumn:
+    def redacted(
+        self, settings: Settings, name: str, cancel: TaskContext = NEVER, released: Flags | None = None
+    ) -> RedactedColumn:
         redaction = settings.redaction(name)
         assert redaction
-        return self._claimed.get(name) or redacted_column(self, settings, name, redaction, cancel)
+        return self._claimed.get(name) or redacted_column(self, settings, name, redaction, cancel, released)
 
-    def redacted_columns(self, settings: Settings, cancel: TaskContext = NEVER) -> dict[str, RedactedColumn]:
+    def redacted_columns(
+        self, settings: Settings, cancel: TaskContext = NEVER, released: Flags | None = None
+    ) -> dict[str, RedactedColumn]:
         names = filter(settings.redaction, self.table.names)
-        return {name: self.redacted(settings, name, cancel) for name in names}
+        return {name: self.redacted(settings, name, cancel, released) for name in names}
 
     def is_knowable(self, settings: TableSettings, name: str) -> bool | None:
         """Whether an outsider could know a column that has no role. None if nothing tells."""

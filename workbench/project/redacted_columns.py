@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.core.tasks import TaskContext
-from workbench.data.grouping import Floats
+from workbench.data.grouping import Flags, Floats
 from workbench.data.table import Column, recode, text_array
 from workbench.data.values.notation import ValueType
 from workbench.pii.column_content import holds_names, is_free_text
@@ -48,8 +48,14 @@ class RedactedColumn:
 
 
 def redacted_column(
-    prepared: "PreparedColumns", settings: Settings, name: str, redaction: Redaction, cancel: TaskContext
+    prepared: "PreparedColumns",
+    settings: Settings,
+    name: str,
+    redaction: Redaction,
+    cancel: TaskContext,
+    released: Flags | None = None,
 ) -> RedactedColumn:
+    """Once the `released` rows are known, a word needs k of their people."""
     table, people, k = prepared.table, prepared.people(settings), settings.privacy.k
     values = table_values(prepared, settings)
     # A linked table shares its cache with the same table alone, which has no joined columns.
@@ -63,13 +69,22 @@ def redacted_column(
 
     redactor = prepared.memo.reuse(("redactor", slot), (people, values), read)
     dated = [each for each in table.names if settings.is_study_over_time([each])]
+    # In linked tables, the events may all be in another one.
+    dated = dated or list(filter(None, [settings.first_event]))
 
     entities = (
         _entities(prepared, slot, redactor, cancel) if redaction.mode is RedactionMode.ENTITIES else None
     )
 
+    users = redactor.ordinary_people
+    if released is not None and counts_released_people(settings, name) and not released.all():
+        count = partial(redactor.people_using, redactor.usage.ordinary, released)
+        users = prepared.memo.reuse(("users of words", slot), (redactor, released.tobytes()), count)
+
     def redact() -> RedactedColumn:
-        redacted = redactor.redact(k, redaction.keep, redaction.mask, entities)
+        redacted = redactor.redact(
+            k, redaction.keep, redaction.mask, entities, redaction.mask_sentence, users
+        )
         if not dated:
             return RedactedColumn(redacted)
         events = np.fmin.reduce([days_of_rows(table, settings, each) for each in dated])
@@ -80,18 +95,28 @@ def redacted_column(
             and found.type is ValueType.DATE
         ]
         dates = text_dates.movable_dates(redacted, events, known, settings.column(name).reading.date_order)
-        if not settings.counting_days(table.names):
+        if not (settings.first_event or settings.counting_days(table.names)):
             return RedactedColumn(redacted, dates)
         first = first_event_of_rows(table, settings, people)
         # Where the row's own date is blank for its person's infancy, those in its text stay masked.
-        return RedactedColumn(redacted, dates[~(events < first).take(dates["row"])], first)
+        early = (events < first).take(dates["row"])
+        if dated == [settings.first_event]:
+            early = dates["day"].to_numpy() < first.take(dates["row"])
+        return RedactedColumn(redacted, dates[~early], first)
 
     readings = [settings.column(each).reading for each in table.names] if dated else None
     first = settings.first_event and table.column(settings.first_event)
     rule = dated, settings.counting_days(table.names), readings, first, settings.states_one_row_each
     # Most steps of k's slider keep the same words, and then the same column serves.
-    kept_words = int(np.count_nonzero(redactor.ordinary_people >= k))
-    return prepared.memo.reuse(("redacted", slot), (redactor, entities, kept_words, redaction, rule), redact)
+    inputs = redactor, entities, (users >= k).tobytes(), redaction, rule
+    narrowed = not np.array_equal(users >= k, redactor.ordinary_people >= k)
+    return prepared.memo.reuse(("redacted", slot, narrowed), inputs, redact)
+
+
+def counts_released_people(settings: Settings, name: str) -> bool:
+    """The search judges a sensitive column's values, so those cannot depend on the rows that it keeps."""
+    others = (each for each in settings.transforms(name) if not isinstance(each, Redaction))
+    return settings.column(name).role is Role.INSENSITIVE and all(each.repairs for each in others)
 
 
 def _entities(

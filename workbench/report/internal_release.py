@@ -291,10 +291,12 @@ def _method_caveats(result: AnonymizationResult) -> Iterator[str]:
         )
     for name in result.redacted:
         yield redaction_sentence(result, name)
-        if (chosen := settings.redaction(name)) and (chosen.keep or chosen.mask):
-            message = _("In {name}, words kept by hand: {kept}. Words masked by hand: {masked}.")
+        if (chosen := settings.redaction(name)) and any(chosen.lists.values()):
+            message = _(
+                "In {name}, words kept by hand: {kept}. Words masked by hand or by a repair: {masked}."
+            )
             yield message.format(
-                name=quoted(name), kept=number(len(chosen.keep)), masked=number(len(chosen.mask))
+                name=quoted(name), kept=number(len(chosen.keep)), masked=number(len(chosen.masked))
             )
     if result.keyed:
         message = _(

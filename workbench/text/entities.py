@@ -86,7 +86,7 @@ def _judged(
     if not recogniser.ignores_case:
         # Such a model misses most names that have no capital to mark them.
         doubtful |= caseless
-    return Entities(uses, (~doubtful & ~other) | term | (plain & french), other)
+    return Entities(uses, (~doubtful & ~other) | term | (plain & french), other, recogniser.name)
 
 
 @cache

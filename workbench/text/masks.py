@@ -19,6 +19,12 @@ class Mask(StrEnum):
     AGE = "[AGE]"
     NUMBER = "[NUMBER]"
     WORD = "[WORD]"
+    SENTENCE = "[SENTENCE]"
+
+
+STANDARD_MASK = rf"\[(?:{'|'.join(mask.name for mask in Mask)})\]"
+# With those of the quasi-identifiers, and the dates that follow their person's rule.
+ANY_MASK = r"\[(?:[^\W\da-z][^\Wa-z]*|DAY -?\d+|DATE \d{4}-\d\d-\d\d)\]"
 
 
 MEANINGS: dict[str, str] = {
@@ -33,7 +39,8 @@ MEANINGS: dict[str, str] = {
     Mask.DATE: _("A date, or a part of one"),
     Mask.AGE: _("An age"),
     Mask.NUMBER: _("A number that is rare, or may be a trait"),
-    Mask.WORD: _("A word that is rare, or was masked by hand"),
+    Mask.WORD: _("A word that is rare, or would tell what the file hides"),
+    Mask.SENTENCE: _("One or more sentences that would tell what the file hides"),
 }
 
 

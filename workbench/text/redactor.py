@@ -13,9 +13,17 @@ from workbench.data.grouping import Codes, Flags
 from workbench.data.table import Column
 from workbench.text.masks import Mask, Span, column_mask
 from workbench.text.patterns import WHOLE_DATE, find_patterns
-from workbench.text.table_values import TableValues, ages_in_words, identifier_uses, possible_ages, value_uses
+from workbench.text.short_forms import own_initials, short_form_uses
+from workbench.text.table_values import (
+    TableValues,
+    ages_in_words,
+    identifier_uses,
+    measures,
+    possible_ages,
+    value_uses,
+)
 from workbench.text.usage import Usage
-from workbench.text.words import BREAK, Words, previous
+from workbench.text.words import BREAK, Words, following, previous
 
 # A mask for each character or word, as its place in `Redactor.masks`. 0 is none.
 Cover = NDArray[np.uint16]
@@ -30,6 +38,7 @@ class Entities:
     vouched: Flags
     # In a language that it does not know, and so redacted strictly.
     in_other_language: Flags
+    model: str = ""
 
 
 class Redactor:
@@ -65,15 +74,20 @@ class Redactor:
         if values.has_age:
             self.fixed[possible_ages(words) | spelt] = self._code(Mask.NUMBER)
         for each, mask in zip(values.quasi_identifiers, map(self.masks.index, quasi), strict=True):
+            self.fixed[short_form_uses(words, column.codes, each, cancel) & (self.fixed == 0)] = mask
             for first, last in value_uses(words, each, cancel):
                 is_number = words.vocabulary[words.word[first]].isdigit()
                 self.fixed[first : last + 1] = self._code(Mask.NUMBER) if is_number else mask
+        for each in values.names:
+            self.fixed[short_form_uses(words, column.codes, each, cancel) & (self.fixed == 0)] = self._code(
+                Mask.NAME
+            )
+        self.fixed[own_initials(words, column.codes, values.names, cancel)] = self._code(Mask.NAME)
         self.fixed[self._others.own] = self._code(Mask.ID)
         self.fixed[self._names.own | self.usage.titled] = self._code(Mask.NAME)
         self.fixed = np.where(in_pattern > 0, in_pattern, self.fixed)
 
-        person = np.arange(len(column.codes)) if person_of_row is None else person_of_row
-        self._writers = pd.DataFrame({"text": column.codes, "person": person})[person >= 0].drop_duplicates()
+        self._person = np.arange(len(column.codes)) if person_of_row is None else person_of_row
         cancel.check()
         # For each word of the vocabulary, the people whose texts use it as an ordinary word.
         self.ordinary_people = self.people_using(self.usage.ordinary)
@@ -84,13 +98,18 @@ class Redactor:
         keep: Collection[str] = (),
         mask: Collection[str] = (),
         entities: Entities | None = None,
+        sentences: Collection[str] = (),
+        people: Codes | None = None,
     ) -> "Redacted":
-        """`keep` and `mask` are the user's lists of folded words.
+        """`keep` and `mask` are lists of folded words, and so are `sentences`, which take theirs along.
 
         With `entities`, a word that the model vouches for is no longer masked only for being rare.
+        `people` stands in for `ordinary_people`, where only some rows count.
         """
         words, usage = self.words, self.usage
-        ordinary = usage.ordinary & (self.ordinary_people >= k).take(words.word)
+        ordinary = usage.ordinary & ((self.ordinary_people if people is None else people) >= k).take(
+            words.word
+        )
         of_word, name = np.zeros(len(words), np.uint16), self._code(Mask.NAME)
         doubtful = ~ordinary if entities is None else ~ordinary & ~entities.vouched
         of_word[doubtful] = self._code(Mask.WORD)
@@ -108,16 +127,24 @@ class Redactor:
         free = (self.fixed == 0) & ~kept & np.isin(of_word, (0, self._code(Mask.WORD)))
         of_word[usage.whole_names(of_word == name) & free] = name
         of_word[words.among(mask) & (of_word == 0)] = self._code(Mask.WORD)
-        return Redacted(self, of_word, self._cover_words(of_word), entities)
+        # Without its unit, a dose would read as an age or a trait.
+        of_word[measures(words) & following(of_word > 0) & (of_word == 0)] = self._code(Mask.NUMBER)
+        if sentences:
+            sentence = np.cumsum(words.follows(r".*(?:[\0\n]|[.!?;].*\s).*") & ~usage.titled)
+            of_word[np.isin(sentence, sentence[words.among(sentences)])] = self._code(Mask.SENTENCE)
+        return Redacted(self, of_word, entities)
 
-    def people_using(self, which: Flags) -> Codes:
-        """For each word of the vocabulary, the people whose texts hold one of the flagged uses."""
+    def people_using(self, which: Flags, rows: Flags | bool = True) -> Codes:
+        """For each word of the vocabulary, the people whose texts hold one of the flagged uses, in `rows`."""
         size = max(len(self.words.vocabulary), 1)
         text, word = np.divmod(pd.unique(self.words.text[which] * size + self.words.word[which]), size)
-        if self._writers["person"].is_unique:
-            writers = np.bincount(self._writers["text"], minlength=self.column.distinct)
-            return np.bincount(word, writers.take(text), size).astype(np.intp)
-        pairs = pd.DataFrame({"text": text, "word": word}).merge(self._writers)
+        writers = pd.DataFrame({"text": self.column.codes, "person": self._person})[
+            (self._person >= 0) & rows
+        ].drop_duplicates()
+        if writers["person"].is_unique:
+            of_text = np.bincount(writers["text"], minlength=self.column.distinct)
+            return np.bincount(word, of_text.take(text), size).astype(np.intp)
+        pairs = pd.DataFrame({"text": text, "word": word}).merge(writers)
         distinct = pd.unique(pairs["person"].astype(np.int64) * size + pairs["word"])
         return np.bincount(distinct % size, minlength=size)
 
@@ -139,17 +166,20 @@ class Redactor:
         edges = np.column_stack([self.words.starts, self.words.ends]).ravel()
         return np.maximum.reduceat(cover, edges)[::2] if len(edges) else cover[:0]
 
-    def _cover_words(self, of_word: Cover) -> Cover:
+    def cover_words(self, of_word: Cover) -> Cover:
         """Each character's mask. The words of one name or value share one, with what stands between them."""
         words = self.words
         alone = np.isin(of_word, [self._code(mask) for mask in (Mask.WORD, Mask.NUMBER, Mask.DATE)])
         continues = (self.usage.attached & previous(~alone)) | self._inside_age
+        sentence = self._code(Mask.SENTENCE)
+        continues |= (of_word == sentence) & ~words.follows(f".*{BREAK}.*")
         continues &= of_word == np.roll(of_word, 1)
         pieces = np.append(np.column_stack([of_word * continues, of_word]).ravel(), 0).astype(np.uint16)
         edges = np.concatenate(
             [[0], np.column_stack([words.starts, words.ends]).ravel(), [len(words.joined)]]
         )
-        return np.where(self._patterns > 0, self._patterns, pieces.repeat(np.diff(edges)))
+        cover = pieces.repeat(np.diff(edges))
+        return np.where((self._patterns > 0) & (cover != sentence), self._patterns, cover)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -158,7 +188,6 @@ class Redacted:
 
     redactor: Redactor
     of_word: Cover
-    of_character: Cover
     entities: Entities | None = None
 
     @cached_property
@@ -178,6 +207,7 @@ class Redacted:
 
     @cached_property
     def _runs(self) -> tuple[Codes, Codes, Cover]:
-        edges = np.flatnonzero(np.diff(self.of_character)) + 1
-        masks = self.of_character.take(edges[:-1])
+        of_character = self.redactor.cover_words(self.of_word)
+        edges = np.flatnonzero(np.diff(of_character)) + 1
+        masks = of_character.take(edges[:-1])
         return edges[:-1][masks > 0], edges[1:][masks > 0], masks[masks > 0]

@@ -37,7 +37,7 @@ class Reason(StrEnum):
             Reason.NO_CAPITALS: _("No capitals tell if it is a name"),
             Reason.MAY_BE_ORDINARY: _("Looks like a name, but is frequent"),
             Reason.KEPT_BY_USER: _("You chose to keep it"),
-            Reason.MASKED_BY_USER: _("You chose to mask it"),
+            Reason.MASKED_BY_USER: _("Masked by you, or by a repair"),
             Reason.ORDINARY: _("An ordinary word"),
             Reason.RARE: _("Fewer than k people use it"),
             Reason.NAME: _("A known name"),

@@ -10,6 +10,7 @@ import pandas as pd
 from workbench.core.tasks import TaskContext
 from workbench.data.grouping import Codes, Flags
 from workbench.data.table import Column
+from workbench.text.short_forms import own_uses
 from workbench.text.words import Words, following, listed, previous, words_of
 
 # Shorter words and numbers would match by chance.
@@ -52,10 +53,8 @@ def identifier_uses(
         theirs = Words(column.values)
         known.update(theirs.vocabulary)
         code = np.array([words.code_of.get(word, -1) for word in theirs.vocabulary], np.intp)[theirs.word]
-        in_texts = pd.DataFrame({"value": theirs.text, "word": code})[code >= 0]
-        pairs = pd.DataFrame({"value": column.codes, "text": text_of_row}).merge(in_texts)
-        size = len(words.vocabulary)
-        own |= np.isin(words.text * size + words.word, pairs["text"].astype(np.int64) * size + pairs["word"])
+        pairs = pd.DataFrame({"value": theirs.text, "word": code})[code >= 0]
+        own |= own_uses(words, text_of_row, column, pairs)
     slips = {slip for word in cancel.between(known) for slip in _slips(word)}
     misspelt = {word for word in cancel.between(words.vocabulary) if not slips.isdisjoint(_slips(word))}
     telling = words.written(lambda word: len(word) >= (_SHORTEST_NUMBER if word.isdigit() else 2))

@@ -1,5 +1,6 @@
 """Tells the uses of a word as an ordinary word from its uses as a name, by capitals, titles and lists."""
 
+import re
 from functools import cache
 
 import numpy as np
@@ -11,6 +12,10 @@ from workbench.text.words import Words, following, listed, previous
 # A longer word in capitals is more often a surname than an abbreviation.
 _LONGEST_ABBREVIATION = 4
 _FEWEST_WORDS_IN_CAPITALS, _MANY_SENTENCES = 3, 10
+_LONGEST_HEADING, _FEWEST_SIGNS = 5, 3
+# A word is a drug's name if a dose follows this share of its uses, and plain if this share are lower case.
+_DOSED_SHARE, _PLAIN_SHARE = 0.15, 0.25
+_DOSES = "mg", "mcg", "iu", "ui"
 
 
 @cache
@@ -25,9 +30,34 @@ def everyday_words() -> frozenset[str]:
 
 
 @cache
+def _given_names() -> frozenset[str]:
+    titles = "given_names", "more_given_names", "doubtful_given_names"
+    return listed("word_names").union(*map(word_list, titles))
+
+
+@cache
 def _listed_names() -> frozenset[str]:
     titles = "given_names", "more_given_names", "doubtful_given_names", "surnames", "doubtful_surnames"
     return frozenset().union(*map(word_list, titles))
+
+
+def _terms(words: Words, upper: Flags, lower: Flags, unnamed: Flags) -> Flags:
+    """Clinical terms whose capitals are no sign of a name. Like any word, they need k people to be kept."""
+    in_lower_case, number = words.uses(lower), words.written(lambda word: word[0].isdigit())
+    heading = upper & following(words.follows(" ?:.*"))
+    for _word in range(_LONGEST_HEADING):
+        heading |= upper & following(heading & words.follows("[ /]"))
+    heading &= (in_lower_case >= _FEWEST_SIGNS).take(words.word)
+    unit = words.among(listed("units")) & previous(number) & ~words.written(str.istitle)
+    dose = number & following(words.among(_DOSES)) | words.written(
+        re.compile(rf"\d+(?:{'|'.join(_DOSES)})").fullmatch
+    )
+    dosed, every = words.uses(following(dose & words.follows(" "))), words.uses(np.ones(len(words), np.bool_))
+    drug = (dosed >= np.maximum(_FEWEST_SIGNS, _DOSED_SHARE * every)).take(words.word) & ~number
+    # "General" in a heading does not make a name of "general" in a sentence.
+    plain = lower & (in_lower_case >= np.maximum(_FEWEST_SIGNS, _PLAIN_SHARE * every)).take(words.word)
+    ray = words.among({"ray", "rays"}) & previous(words.among({"x"})) & words.follows("-")
+    return np.asarray(((heading | drug | plain | unit) & unnamed) | ray | following(ray))
 
 
 class Usage:
@@ -64,27 +94,35 @@ class Usage:
             (previous(words.among(listed("titles"))) & (self.capital | self.initial | ~common))
             | (previous(words.among(listed("doubtful_titles"))) & self.capital & (~common | named))
         )
+        relative = previous(words.among(listed("kin"))) & words.follows("[,:]? ?\\(?")
+        self.titled |= (
+            relative & words.among(_given_names()) & (self.capital | ~words.among(listed("grammar")))
+        )
         for _initial in range(2):
             self.titled |= previous(self.titled & self.initial) & self.attached & (self.initial | ~common)
         opening = words.follows(r".*[\0\n.!?…•\"“«].*")
         short = upper & words.written(lambda word: len(word) <= _LONGEST_ABBREVIATION) & ~named
         lower = ~self.capital & ~self.titled & ~identifying
         in_lower_case = words.uses(lower)
-        self.as_name = self.titled | (self.capital & ~opening & ~short & (~common | named))
+        never_titled = (words.uses(self.titled) == 0).take(words.word)
+        term = _terms(words, upper, lower & ~self.caseless, never_titled & ~named)
+        self.as_name = self.titled | (self.capital & ~opening & ~short & ~term & (~common | named))
         # What most texts write as a name is one in the others too.
         proper = (words.uses(self.as_name) > words.uses(lower & ~self.caseless)) & (
             4 * words.uses(self.as_name) > in_lower_case
         )
         self.everyday = words.among(everyday_words())
         self.name_word = (named & ~self.everyday) | (proper.take(words.word) & ~common)
+        self.name_word &= ~term
         inflected = words.among({word + ending for word in listed("common") for ending in ("s", "d", "ed")})
         opens = opening & (common | (((in_lower_case > 0).take(words.word) | inflected) & ~named))
         # A word that opens many sentences and is never met inside one may as well be a verb.
         only_opens = (words.uses(opening) >= _MANY_SENTENCES) & (words.uses(self.as_name) == 0)
         self.like_a_name = self.capital & ~(only_opens.take(words.word) & ~named)
-        self.ordinary = (lower | opens | short | (common & ~named)) & ~self.titled & ~identifying
+        self.ordinary = (lower | opens | short | term | (common & ~named)) & ~self.titled & ~identifying
         self.ordinary &= ~self.name_word
-        self.named, self._function = named, words.among(listed("grammar"))
+        self.initial &= ~term
+        self.named, self._function = named & ~term, words.among(listed("grammar"))
         self._common, self._opening = common, opening
 
     def whole_names(self, names: Flags) -> Flags:

@@ -1,6 +1,6 @@
 """Redaction: free text is released with masks in place of the words that could identify someone."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 from typing import Any, Self
@@ -21,6 +21,8 @@ class WordChoice(StrEnum):
 
     KEEP = auto()
     MASK = auto()
+    # The word takes each sentence that holds it along.
+    MASK_SENTENCE = auto()
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Redaction(Transform):
     # Folded words. They may be names, so they are stored apart from the project, and no report shows them.
     keep: frozenset[str] = field(default=frozenset(), repr=False)
     mask: frozenset[str] = field(default=frozenset(), repr=False)
+    mask_sentence: frozenset[str] = field(default=frozenset(), repr=False)
 
     @classmethod
     def read(cls, entries: Mapping[str, Any]) -> Self:
@@ -51,13 +54,23 @@ class Redaction(Transform):
             )
         return _("redacted, with masks in place of identifiers, names and rare words")
 
+    @property
+    def lists(self) -> dict[WordChoice, frozenset[str]]:
+        return {choice: getattr(self, choice) for choice in WordChoice}
+
+    @property
+    def masked(self) -> frozenset[str]:
+        return self.mask | self.mask_sentence
+
+    def with_words(self, folded: Set[str], choice: WordChoice | None) -> Self:
+        """With no `choice`, the rules decide on the words again."""
+        lists: dict[str, Any] = {
+            each: own | folded if each is choice else own - folded for each, own in self.lists.items()
+        }
+        return replace(self, **lists)
+
     def with_word(self, text: str, choice: WordChoice | None) -> Self:
-        """With no `choice`, the rules decide on the word again."""
         if len(words := frozenset(found := words_of(text))) != 1 or len(found) != 1:
             message = _("{text} is not one word. Give each word by itself, without spaces or punctuation.")
             raise InputError(message.format(text=quoted(text)))
-        return replace(
-            self,
-            keep=self.keep | words if choice is WordChoice.KEEP else self.keep - words,
-            mask=self.mask | words if choice is WordChoice.MASK else self.mask - words,
-        )
+        return self.with_words(words, choice)

@@ -23,7 +23,8 @@ def test_words_are_kept_and_masked_for_the_whole_column(user, tmp_path):
     user.open(tmp_path / "notes.csv")
     user.click(user.dialog().confirm)
     user.finish_steps()
-    assert user.settings.redaction("notes") == Redaction()
+    offered = user.settings.redaction("notes")
+    assert offered == Redaction(mask_sentence=offered.mask_sentence)
     review = user.space.hierarchy.column_options.review_words
     user.select_columns("diagnosis")
     assert not review.isEnabled()
@@ -42,13 +43,17 @@ def test_words_are_kept_and_masked_for_the_whole_column(user, tmp_path):
     assert _first_line(dialog) == ["pension", "Masked"]
     QTest.keyClick(dialog.find_box, Qt.Key.Key_Z)
     assert not dialog.keep.isEnabled()
-    assert user.settings.redaction("notes") == Redaction()
+    assert user.settings.redaction("notes") == offered
     user.click(dialog.confirm)
-    chosen = Redaction(keep=frozenset({"tylenol"}), mask=frozenset({"pension"}))
+    chosen = Redaction(
+        keep=frozenset({"tylenol"}),
+        mask=frozenset({"pension"}),
+        mask_sentence=offered.mask_sentence - {"pension"},
+    )
     assert user.settings.redaction("notes") == chosen
 
     dialog = user.protect("notes")
     user.click(dialog.confirm)
     assert user.settings.redaction("notes") == chosen
     user.trigger(user.window.commands.undo)
-    assert user.settings.redaction("notes") == Redaction()
+    assert user.settings.redaction("notes") == offered

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from workbench.anonymize.earlier.comparison import EarlierReleases
 from workbench.core.i18n.translation import _, ngettext, number, one_line, percent, quoted
@@ -23,6 +23,9 @@ from workbench.project.settings.recipient import in_users_language
 from workbench.project.settings.settings import Settings
 from workbench.transforms.transform import ResultRows
 
+if TYPE_CHECKING:
+    from workbench.anonymize.result import AnonymizationResult
+
 
 @dataclass(frozen=True, eq=False)
 class Repair:
@@ -34,6 +37,8 @@ class Repair:
     work_out_cost: Callable[[], str] = str
     # Whether it adds a standing rule, which changes nothing in a result that does not have the leak.
     is_rule: bool = False
+    # Does the long work that `apply` needs, where it can be cancelled. `apply` is then quick.
+    prepare: Callable[[TaskContext], object] = lambda _cancel: None
 
     @cached_property
     def cost(self) -> str:
@@ -124,6 +129,8 @@ class ReleasedRows:
     decided: Callable[[str, Codes], Flags] | None = None
     # The exports that count as sent. None if there are none, and for an audited file.
     earlier: EarlierReleases | None = None
+    # None for an audited file.
+    result: "AnonymizationResult | None" = None
 
 
 @dataclass(frozen=True)

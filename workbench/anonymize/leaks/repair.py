@@ -71,7 +71,10 @@ def with_repairs(
     for leak in open_leaks(leaks):
         # A column that an earlier repair has left out needs no other.
         gone = leak.column and leak.kind is not LeakKind.PERSON and not settings.column(leak.column).released
-        if leak.repair and not gone and (changed := leak.repair.apply(settings)) != settings:
+        if not leak.repair or gone:
+            continue
+        leak.repair.prepare(cancel)
+        if (changed := leak.repair.apply(settings)) != settings:
             settings = changed
             fixed.append(leak)
     if fixed:

@@ -67,7 +67,8 @@ def with_leaks(
         result.sensitive,
         result.classes.sensitive,
         partial(decided_classes, columns, result.rows),
-        earlier=earlier,
+        earlier,
+        result,
     )
     return replace(result, checked_leaks=find_leaks(released, cancel), earlier=earlier)
 

@@ -27,7 +27,7 @@ from workbench.core.i18n.translation import _, labelled
 from workbench.core.memo import Memo
 from workbench.core.tasks import NEVER, TaskContext
 from workbench.data.grouping import Codes, Floats
-from workbench.data.table import Column, DataTable, recode
+from workbench.data.table import Column, DataTable, recode, text_array
 from workbench.privacy.roles import Role
 from workbench.project.event_days import births_of_rows, days_of_rows, events_of, first_days
 from workbench.project.linked_joins import (
@@ -221,12 +221,12 @@ class LinkedAnonymizer:
         project: Path | None,
     ) -> TableRelease:
         joined, wrap = self.joined(settings, name, above, k, cancel)
-        table = wrap(joined.anonymizer, joined.anonymizer.release(joined.settings, cancel, None, project))
-        notices = *table.result.notices, *lost_row_notices(table)
-        rows = _trait_rows(self._linked(with_linking_pseudonyms(settings), cancel), name)
-        rows = {settings.person_table: table.join.person_rows, **rows}
+        linked = self._linked(with_linking_pseudonyms(settings), cancel)
+        rows = {settings.person_table: linked[name].join.person_rows, **_trait_rows(linked, name)}
         traits = {each: (above[each].result, rows[each]) for each in rows if each in above}
-        return replace(table, result=replace(table.result, notices=notices, traits_in=traits))
+        result = joined.anonymizer.release(joined.settings, cancel, None, project, traits)
+        table = wrap(joined.anonymizer, result)
+        return replace(table, result=replace(result, notices=(*result.notices, *lost_row_notices(table))))
 
     def _linked(self, settings: Settings, cancel: TaskContext) -> dict[str, LinkedTable]:
         linked, tables = dict[str, LinkedTable](), settings.tables
@@ -252,11 +252,16 @@ class LinkedAnonymizer:
             reading = source.settings.column(name).reading
             chosen[columns[-1].name] = ColumnSettings(role, reading, left_out=True, joined=True)
         first_event = None
-        if settings.counting_days(own.table.names):
+        counting = [name for name, each in linked.items() if each.settings.counting_days(each.table.names)]
+        # The dates in a text are counted too, unless its table's own are shifted.
+        has_text = any(map(settings.redaction, own.table.names)) and not settings.is_study_over_time(
+            own.table.names
+        )
+        if settings.name in counting or (counting and has_text):
             first = self._first_events(linked, people, person)
-            make_first = partial(_first_event_column, first, own)
+            make_first = partial(_first_event_column, first, own, fill=settings.name in counting)
             columns.append(
-                self._memo.reuse(("first", settings.name), (first.tobytes(), own.join), make_first)
+                self._memo.reuse(("first", settings.name), (first.tobytes(), own.join, counting), make_first)
             )
             first_event = columns[-1].name
             chosen[first_event] = ColumnSettings(left_out=True, joined=True)
@@ -320,13 +325,18 @@ def _trait_rows(linked: Mapping[str, LinkedTable], name: str) -> dict[str, Codes
     return {each: linked[each].join.rows_of(own.join.person_rows, people.table.rows) for each in others}
 
 
-def _first_event_column(first: Floats, table: LinkedTable) -> Column:
+def _first_event_column(first: Floats, table: LinkedTable, *, fill: bool) -> Column:
     # Any real day will do for an orphan, which is never released, and for someone with no date to count.
     known = float(np.nanmin(first, initial=np.inf))
     filled = np.nan_to_num(np.append(first, np.nan), nan=known if np.isfinite(known) else _ANY_DAY)
     days, codes = np.unique(filled.astype(np.int32), return_inverse=True)
     used, codes = np.unique(codes.take(table.join.person_rows), return_inverse=True)
     texts = pa.array(days.take(used)).cast(pa.date32()).cast(pa.large_string())
+    if not fill:
+        # A text may have dates, though its person has no event to count them from.
+        codes[np.isnan(np.append(first, np.nan).take(table.join.person_rows))] = len(texts)
+        used, codes = np.unique(codes, return_inverse=True)
+        texts = pa.concat_arrays([texts, text_array([""])]).take(used)
     return Column(_("(first event)"), *recode(codes, texts), table.table.origin)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from workbench.anonymize.first_project import FirstProject, first_project
+from workbench.anonymize.first_project import FirstProject, fitted_project
 from workbench.anonymize.fit.fitting import Fit, fit_hierarchies
 from workbench.anonymize.fit.gain import FitGain
 from workbench.anonymize.leaks.leak import Leak
@@ -15,6 +15,7 @@ from workbench.anonymize.linked.result import LinkedResult, leak_in_table
 from workbench.core.errors import WorkbenchError
 from workbench.core.tasks import NEVER, TaskContext
 from workbench.privacy.roles import Role
+from workbench.project.settings.leak_registry import LeakKind
 from workbench.project.settings.settings import Settings
 from workbench.project.suggestions.profile import ColumnProfile
 
@@ -33,10 +34,23 @@ def first_linked_project(
         except WorkbenchError:
             # No release can be made yet, and the first search will say why. Until then the suggestions stand.
             continue
-        done[name] = first_project(joined.anonymizer, joined.settings, profiles[name], step)
+        done[name] = fitted_project(joined.anonymizer, joined.settings, profiles[name], step)
         settings = with_choices_of(settings, done[name].settings)
     with suppress(WorkbenchError):
-        settings = _refit_widened(linked, settings, cancel.subtask(0.8, 1))[0]
+        settings = _refit_widened(linked, settings, cancel.subtask(0.8, 0.9))[0]
+        if any(
+            table.redaction(name)
+            for table in map(settings.showing, settings.tables)
+            for name in table.columns
+        ):
+            # What a text gives back shows only in a release.
+            result = linked.release(settings, cancel.subtask(0.9, 1))
+            others = {
+                leak.repair.action
+                for leak in result.leaks
+                if leak.repair and leak.kind is not LeakKind.TELLING_TEXT
+            }
+            settings = with_linked_repairs(result, others, cancel)[0].showing(settings.name)
     return settings, done
 
 

@@ -123,8 +123,12 @@ class InputText(NamedTuple):
     """A column of text before its redaction, and the columns whose values it must not show."""
 
     original: CodedColumn
-    identifiers: Sequence[CodedColumn]
+    names: Sequence[CodedColumn]
+    other_identifiers: Sequence[CodedColumn]
     quasi_identifiers: Sequence[CodedColumn]
+    # Whether a column tells the age, and whether a word needs k of the released people, or of the input's.
+    has_age: bool
+    counts_released: bool
     # Each input row's first event as days since 1 January 1970, or NaN where days are not counted.
     first_events: Array
     masks: Sequence[str]
@@ -133,6 +137,8 @@ class InputText(NamedTuple):
     # Words such as "no", which are not sought as a value, and those that make a number a dose or a duration.
     grammar: Collection[str]
     units: Collection[str]
+    # Words that are no misspelling of anybody's name.
+    everyday: Collection[str]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

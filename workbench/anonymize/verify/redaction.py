@@ -23,15 +23,27 @@ _IDENTIFIER = (
 # It stands where a mask did, so that the words on its two sides make no phrase.
 _GAP = "|"
 _SHORTEST_NUMBER, _TEXTS_AT_ONCE = 3, 5000
+_AGES, _SHORTEST_MISSPELT, _LONGEST_NAME = range(11, 111), 5, 30
 _EPOCH = date(1970, 1, 1)
 
 
 class RedactionRule(TransformRule):
     """The engine claims the redacted text as the column's source. Other rules hold the file to it."""
 
-    def __init__(self, inputs: RuleInputs, mode: str, keep: Collection[str], mask: Collection[str]) -> None:
+    def __init__(
+        self,
+        inputs: RuleInputs,
+        mode: str,
+        keep: Collection[str],
+        mask: Collection[str],
+        mask_sentence: Collection[str],
+    ) -> None:
         self.text, self.offsets = inputs.text(), inputs.offsets_seen
-        self.strict, self.keep, self.mask = mode == "strict", frozenset(keep), frozenset(mask)
+        self.strict, self.keep, self.mask = (
+            mode == "strict",
+            frozenset(keep),
+            frozenset({*mask, *mask_sentence}),
+        )
         self._split = cache(lambda piece: re.findall(r"[^\W_]+|\|", self.text.fold(piece)))
 
     def faults(self, column: WrittenColumn) -> Iterator[tuple[str, int]]:
@@ -47,10 +59,10 @@ class RedactionRule(TransformRule):
         def rows_with(words: Set[str]) -> int:
             return cells.rows_where(pa.array([not words.isdisjoint(each) for each in written]))
 
+        people = self._people_by_word(read, column)
+        allowed = {_GAP, *(word for each in self.keep for word in self._split(each))}
+        rare = {word for word in set().union(*written) if people[word] < column.classes.k} - allowed
         if self.strict:
-            people = self._people_by_word(read, column)
-            allowed = {_GAP, *(word for each in self.keep for word in self._split(each))}
-            rare = {word for word in set().union(*written) if people[word] < column.classes.k} - allowed
             yield _("Texts with a word that fewer than k people use"), rows_with(rare)
         if self.mask:
             yield _("Texts with a word that was to be masked"), rows_with(self.mask)
@@ -58,13 +70,73 @@ class RedactionRule(TransformRule):
         lines = [f" {' '.join(self._without_measures(words))} " for words in written]
         shown = np.zeros(len(cells.codes), bool)
         for other, whole in (
-            *((each, False) for each in self.text.identifiers),
+            *((each, False) for each in (*self.text.names, *self.text.other_identifiers)),
             *((each, True) for each in self.text.quasi_identifiers),
         ):
             sought = [self._sought(words, whole=whole) for words in self._words(other.values, poll)]
             rows = zip(cells.codes.tolist(), column.by_written_row(other.codes).tolist(), strict=True)
             shown |= [any(each in lines[text] for each in sought[value]) for text, value in rows]
         yield _("Texts with their row's identifier or quasi-identifier"), int(shown.sum())
+        texts = bare.to_pylist()
+        yield _("Texts with an age"), cells.rows_where(pa.array(map(self._tells_an_age, texts), pa.bool_()))
+        yield (
+            _("Texts with initials, or a form of their row's name"),
+            self._rows_naming(texts, written, rare, column),
+        )
+
+    def _tells_an_age(self, text: str) -> bool:
+        if re.search(r"(?i)(?:^| )(?:aged [0-9]{1,3}|[0-9]{1,3}-year-old)(?:$|[ ,.])", text):
+            return True
+        # A number that stands by itself, and so is no part of a decimal, a time or a blood pressure.
+        alone = r"(?:^|[ (])([0-9]{2,3})(?=$|[;)]|[,.](?![0-9]| \|)| ([^\W_]*))"
+        found = re.findall(alone, text) if self.text.has_age else []
+        return any(int(age) in _AGES and self.text.fold(after) not in self.text.units for age, after in found)
+
+    def _rows_naming(
+        self, texts: Sequence[str], written: Sequence[list[str]], rare: Set[str], column: WrittenColumn
+    ) -> int:
+        codes, original, rare = column.cells.codes, self.text.original, rare - set(self.text.everyday)
+        dotted = (re.findall(r"(?:^|[ (])([A-Z])\.([A-Z])\.", text) for text in texts)
+        found = np.array(
+            [any(self.keep.isdisjoint(map(str.lower, pair)) for pair in each) for each in dotted], bool
+        ).take(codes)
+        capitals = [re.findall(r"(?:^|[ (])([A-Z]{2,5})(?=$|[,.)]| [a-z])", text) for text in texts]
+        read, sources = original.values.to_pylist(), column.by_written_row(original.codes).tolist()
+        for other in self.text.names:
+            names = [
+                [w for w in words if w != _GAP] for words in self._words(other.values, column.classes.poll)
+            ]
+            rows = zip(codes.tolist(), column.by_written_row(other.codes).tolist(), sources, strict=True)
+            found |= np.array(
+                [
+                    self._has_initials(capitals[text], names[name])
+                    or any(
+                        _one_slip(word, part) for word in rare & set(written[text]) for part in names[name]
+                    )
+                    or self._has_given_name(written[text], read[source], names[name])
+                    for text, name, source in rows
+                ],
+                bool,
+            )
+        return int(found.sum())
+
+    def _has_initials(self, capitals: Sequence[str], name: Sequence[str]) -> bool:
+        initials = "".join(part[0] for part in name)
+        return initials.upper() in capitals and initials not in self.text.grammar
+
+    def _has_given_name(self, written: Sequence[str], read: str, name: Sequence[str]) -> bool:
+        """Whether "will" is left wherever it was, though one use of it began the row's own "will young"."""
+        if (
+            len(name) < 2
+            or name[0] not in self.text.grammar
+            or name[1] in self.text.grammar
+            or min(map(len, name[:2])) < 2
+        ):
+            return False
+        read = self.text.fold(read)
+        return f" {name[0]} {name[1]} " in f" {read} " and written.count(name[0]) >= self._split(read).count(
+            name[0]
+        )
 
     def expected(self, intended: CodedColumn, column: WrittenColumn) -> CodedColumn:
         """Each row's own text where its dates are right and it is otherwise as claimed."""
@@ -101,6 +173,8 @@ class RedactionRule(TransformRule):
     def _people_by_word(self, read: Sequence[Sequence[str]], column: WrittenColumn) -> Counter[str]:
         codes = self.text.original.codes
         people, nobody = column.input_people or (np.arange(len(codes)), -1)
+        if self.text.counts_released:
+            people, codes = column.by_written_row(people), column.by_written_row(codes)
         texts = defaultdict(set)
         for person, text in zip(people.tolist(), codes.tolist(), strict=True):
             texts[person].add(text)
@@ -119,3 +193,12 @@ class RedactionRule(TransformRule):
             phrase = " ".join(words)
             return [f" {phrase} "] if telling and (len(phrase) > 1 or phrase.isdigit()) else []
         return [f" {word} " for word in telling if len(word) >= (_SHORTEST_NUMBER if word.isdigit() else 2)]
+
+
+def _one_slip(word: str, name: str) -> bool:
+    """Whether one letter was added, lost, changed or swapped with the next."""
+    if not all(_SHORTEST_MISSPELT <= len(each) <= _LONGEST_NAME and each.isalpha() for each in (word, name)):
+        return False
+    at = next((at for at, (a, b) in enumerate(zip(word + " ", name + "|", strict=False)) if a != b))
+    word, name = word[at:], name[at:]
+    return word[1:] in (name, name[1:]) or word == name[1:] or word == name[1::-1] + name[2:]

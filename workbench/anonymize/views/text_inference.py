@@ -1,24 +1,19 @@
 """What a release's free text gives away, before and after redaction. The figures are internal."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from weakref import WeakKeyDictionary
-
-import numpy as np
 
 from workbench.anonymize.linked.result import LinkedResult
 from workbench.anonymize.result import AnonymizationResult
+from workbench.anonymize.text_targets import sought_in, text_columns
 from workbench.core.tasks import NEVER, TaskContext
-from workbench.data.grouping import Codes
-from workbench.data.values.notation import ValueType
-from workbench.data.values.typed_column import interpret
-from workbench.privacy.roles import Role
 from workbench.project.linked_joins import joined_name
 from workbench.project.prepared_columns import PreparedColumns
 from workbench.project.settings.settings import Settings
-from workbench.text.inference.attack import Attempt, attack, holds_text
+from workbench.text.inference.attack import attack
 from workbench.text.inference.figures import Guess, TextInference
-from workbench.text.inference.targets import Target
 from workbench.text.inference.text_model import TextModel
 from workbench.transforms.transform import ResultRows
 
@@ -26,27 +21,6 @@ from workbench.transforms.transform import ResultRows
 _MEASURED: WeakKeyDictionary[ResultRows, tuple[Settings, dict[TextModel | None, TextInference]]] = (
     WeakKeyDictionary()
 )
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class _Sought:
-    """A column's true values, for an attacker who has only the text, and for one who has the whole row."""
-
-    alone: Target
-    # Empty where the release shows none of the column, or all of it.
-    beside_label: Sequence[Target] = ()
-    left_out: bool = False
-
-    def joined(self, table: str, rows: Codes) -> "_Sought":
-        """For the rows of a table that points to this column's."""
-        name = joined_name(table, self.alone.name)
-        alone, *beside = (replace(each.take(rows), name=name) for each in (self.alone, *self.beside_label))
-        return _Sought(alone, beside, self.left_out)
-
-
-def _texts(result: AnonymizationResult) -> list[str]:
-    own = (name for name in result.carried if name not in result.joined)
-    return [name for name in own if name in result.redacted or holds_text(result.carried[name])]
 
 
 def text_inference(
@@ -74,66 +48,29 @@ def linked_text_inference(
 
 
 def _measure(result: AnonymizationResult, model: TextModel | None, cancel: TaskContext) -> TextInference:
-    if not (texts := _texts(result)):
+    prepared = PreparedColumns(result.source)
+    if not (texts := text_columns(prepared, result)):
         return TextInference()
-    sought, guesses = list(cancel.between(_sought(result))), []
-    for table, (above, rows) in result.traits_in.items():
-        sought += [each.joined(table, rows) for each in cancel.between(_sought(above))]
+    sought, guesses = sought_in(prepared, result, cancel), []
+    alone = [each.alone for each in sought]
     # An instruction model is asked about the text alone.
-    beside = [] if model is TextModel.INSTRUCTIONS else [t for each in sought for t in each.beside_label]
-    targets = [*(each.alone for each in sought), *beside]
+    beside = [] if model is TextModel.INSTRUCTIONS else [t for each in sought for t in each.beside_row]
     for name, step in cancel.steps(texts):
-        versions = [result.carried[name], *[result.source.column(name)] * (name in result.redacted)]
-        attempts = attack(versions, targets, result.rows.people, model, step, result.rows.kept)
-        guesses += [_guess(name, each, model, attempts) for each in sought if each.alone in attempts]
+        run = partial(attack, people=result.rows.people, model=model, among=result.rows.kept)
+        after = run(result.true_column(name), [*alone, *beside], cancel=step.subtask(0, 0.5))
+        before = run(
+            result.source.column(name), alone * (name in result.redacted), cancel=step.subtask(0.5, 1)
+        )
+        for each in (each for each in sought if each.alone in after):
+            attempts = [after[target] for target in each.beside_row if target in after]
+            exposes = any(attempt.decisive for attempt in attempts)
+            best = max(
+                (a.score for a in attempts), key=lambda s: (s.large, s.accuracy - s.baseline), default=None
+            )
+            if model is TextModel.INSTRUCTIONS:
+                exposes = each.is_hidden and after[each.alone].decisive
+            guesses.append(
+                Guess(name, each.alone.name, model, after[each.alone], before.get(each.alone), best, exposes)
+            )
     tested = {guess.column for guess in guesses}
-    return TextInference(
-        texts, guesses, [each.alone.name for each in sought if each.alone.name not in tested]
-    )
-
-
-def _guess(
-    text: str, sought: _Sought, model: TextModel | None, attempts: dict[Target, list[Attempt]]
-) -> Guess:
-    after, *before = attempts[sought.alone]
-    scores = (attempts[target][0].score for target in sought.beside_label if target in attempts)
-    beside = max(scores, key=lambda score: (score.beyond_chance, score.gain), default=None)
-    exposes = after.score.beyond_chance if sought.left_out else bool(beside and beside.beyond_chance)
-    return Guess(text, sought.alone.name, model, after, before[0] if before else None, beside, exposes)
-
-
-def _sought(result: AnonymizationResult) -> Iterator[_Sought]:
-    """The quasi-identifiers, released or left out, and the sensitive columns."""
-    settings, prepared, texts = result.settings, PreparedColumns(result.source), _texts(result)
-    for name in result.source.names:
-        chosen, column = settings.column(name), result.source.column(name)
-        if chosen.joined or name in texts:
-            continue
-        detected = replace(chosen.reading, type=None)
-        if name in result.labels:
-            # A suppressed row has no class. It is never attacked, so any label will do.
-            true = prepared.column(settings, name)
-            known = result.labels[name].codes.take(result.class_of_row, mode="clip")
-        elif chosen.role is Role.SENSITIVE and name in result.carried:
-            true = prepared.counted_column(settings, name)
-            shown = interpret(result.carried[name], detected)
-            known = Target.finely(shown).of_row if result.transforms_of(name) else true.codes
-        else:
-            if chosen.role is None and not holds_text(column) and prepared.is_knowable(settings, name):
-                # A left-out column's stated type may not suit its cells, which must not stop an export.
-                reading = chosen.reading if chosen.reading.type is ValueType.TEXT else detected
-                yield _Sought(Target.of(interpret(column, reading)), left_out=True)
-            continue
-        alone, fine = Target.of(true), Target.finely(true)
-        finenesses = [alone] if alone.answers == fine.answers else [fine, alone]
-        hidden = (each for each in finenesses if _leaves_doubt(known, each, result))
-        yield _Sought(alone, [replace(each, known=known) for each in hidden])
-
-
-def _leaves_doubt(known: Codes, target: Target, result: AnonymizationResult) -> bool:
-    """Whether two released rows that show the same have different answers."""
-    shown, answers = known[result.rows.kept].astype(np.intp), target.of_row[result.rows.kept]
-    shown -= shown.min()
-    one_answer = np.zeros(shown.max() + 1, np.intp)
-    one_answer[shown] = answers
-    return bool((one_answer.take(shown) != answers).any())
+    return TextInference(texts, guesses, [each.name for each in alone if each.name not in tested])

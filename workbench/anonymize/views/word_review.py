@@ -17,4 +17,4 @@ def word_review(
         data, settings = joined.anonymizer, joined.settings
     redaction, redacted = settings.redaction(name), data.redacted(settings, name, cancel).redacted
     assert redaction
-    return review_words(redacted, settings.privacy.k, redaction.keep, redaction.mask)
+    return review_words(redacted, settings.privacy.k, redaction.keep, redaction.masked)

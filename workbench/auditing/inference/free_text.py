@@ -1,6 +1,9 @@
 """The finding on what a file's free text gives away about its other columns."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
 
 from workbench.auditing.audit_input import AuditInput
 from workbench.auditing.finding import TEXT_INFERENCE, Finding, Threat
@@ -16,6 +19,7 @@ from workbench.privacy.people import People
 from workbench.text.inference.attack import attack, holds_text
 from workbench.text.inference.figures import METHOD, TITLE, Guess, TextInference
 from workbench.text.inference.targets import Target
+from workbench.text.inference.text_model import TextModel
 
 _LABELS_READ = 200
 
@@ -48,14 +52,19 @@ def _measure(audit_input: AuditInput, cancel: TaskContext) -> TextInference:
         return TextInference()
     sought = [column for column in (*audit_input.quasi, *audit_input.sensitive) if column.name not in texts]
     targets, people = list(map(Target.of, sought)), _people(audit_input, texts, cancel)
-    # Whether our own release's text tells more than its labels is measured against the original instead.
-    hidden = [column.name for column in sought if not audit_input.ours and _is_coarsened(column)]
+    # The true values are lost. Text that tells a coarse one, beyond the other columns, may tell more.
+    hidden = [t for c, t in zip(sought, targets, strict=True) if not audit_input.ours and _is_coarsened(c)]
+    nothing = np.zeros(audit_input.table.rows, np.intp)
+    beside = {t: replace(t, known=nothing, shown=[o.of_row for o in targets if o is not t]) for t in hidden}
     for name in texts:
         for model in (None, *settings.text_models):
-            attempts = attack([audit_input.table.column(name)], targets, people, model, cancel)
-            for target, (attempt,) in attempts.items():
-                exposes = attempt.score.beyond_chance and target.name in hidden
-                guesses.append(Guess(name, target.name, model, attempt, exposes=exposes))
+            # An instruction model is asked about the text alone.
+            judged = {t: t for t in hidden} if model is TextModel.INSTRUCTIONS else beside
+            asked = list(dict.fromkeys([*targets, *judged.values()]))
+            attempts = attack(audit_input.table.column(name), asked, people, model, cancel)
+            for target in filter(attempts.__contains__, targets):
+                exposes = target in judged and attempts[judged[target]].decisive
+                guesses.append(Guess(name, target.name, model, attempts[target], exposes=exposes))
     tested = {guess.column for guess in guesses}
     return TextInference(texts, guesses, [target.name for target in targets if target.name not in tested])
 

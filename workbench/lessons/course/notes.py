@@ -63,8 +63,8 @@ def _target(name: str) -> Target:
 
 def _guess(notes: Column, names: list[str], cancel: TaskContext) -> list[Attempt]:
     targets = list(map(_target, names))
-    attempts = attack([notes], targets, None, None, cancel)
-    return [attempts[target][0] for target in targets]
+    attempts = attack(notes, targets, None, None, cancel)
+    return [attempts[target] for target in targets]
 
 
 def _first_notes(notes: Column, words: LessonText) -> TableBlock:
@@ -117,7 +117,7 @@ def _telling_words(count: int, cancel: TaskContext) -> list[str]:
             break
         if turn not in _rounds:
             texts = _redacted(_K, cancel, masked)
-            found = Vocabulary([texts.text(row) for row in rows], cancel).telling_words(job, rows)
+            found = Vocabulary([texts.text(row) for row in rows], cancel).evidence(job, rows).telling_words()
             _rounds[turn] = [fold(each.word) for each in found if not each.word.startswith("[")]
         masked += _rounds[turn]
     return masked[:count]

@@ -29,12 +29,11 @@ def lists_text(settings: Settings) -> str:
         {
             **({"table": table.name} if settings.is_linked else {}),
             "column": name,
-            "keep": sorted(found.keep),
-            "mask": sorted(found.mask),
+            **{choice.value: sorted(words) for choice, words in found.lists.items() if words},
         }
         for table in settings.tables.values()
         for name, column in table.columns.items()
-        if (found := column.transform(Redaction)) and (found.keep or found.mask)
+        if (found := column.transform(Redaction)) and any(found.lists.values())
     ]
     return f"{HEADING}\n" + tomlkit.dumps({"format": FORMAT, "words": lists}) if lists else ""
 

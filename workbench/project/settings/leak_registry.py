@@ -16,5 +16,6 @@ class LeakKind(StrEnum):
     PROXY = auto()
     UNIQUE_VALUES = auto()
     HOMOGENEOUS = auto()
+    TELLING_TEXT = auto()
     HISTORY = auto()
     EARLIER_RELEASE = auto()

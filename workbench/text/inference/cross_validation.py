@@ -7,8 +7,10 @@ every column.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.core.interruptible import run_interruptibly
 from workbench.core.tasks import TaskContext
@@ -21,6 +23,11 @@ FOLDS = 5
 _LEADS = (0.0, 0.1, 0.2, 0.4)
 # A gain of this many standard errors is beyond chance.
 _CLEAR = 3
+# Such a gain is large if the text puts right this share of the mistakes.
+_LARGE_GAIN = 0.15
+# What the row's other columns tell is learnt from their commonest values.
+_MOST_SHOWN_VALUES, _FEWEST_SHOWING, _SHOWN_PENALTY = 300, 5, 3.0
+_LEAST_SHARE = 1e-6
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,10 @@ class Score:
         return cls(accuracy, baseline, len(right), clear and accuracy > baseline)
 
     @property
+    def large(self) -> bool:
+        return self.beyond_chance and self.gain >= _LARGE_GAIN
+
+    @property
     def gain(self) -> float:
         """The share of the baseline's mistakes that the text puts right."""
         return (self.accuracy - self.baseline) / (1 - self.baseline) if self.baseline < 1 else 0.0
@@ -58,6 +69,7 @@ def cross_validate(
     from scipy.linalg import cho_solve
 
     folds = folds_of(people)
+    expectations = list(map(Expectation, cancel.between(targets)))
     usual = np.zeros((len(targets), len(people)), np.intp)
     best, lead = usual.copy(), np.zeros(usual.shape)
     for fold, step in cancel.steps(range(FOLDS)):
@@ -70,7 +82,7 @@ def cross_validate(
         across = similarities[np.ix_(test, train)] + 1
         for at, target in enumerate(step.between(targets)):
             truth = target.of_row[train, None] == np.arange(len(target.answers))
-            shares = _shares(target, truth, train)
+            shares = expectations[at].learnt_from(train)
             unexplained = (truth - shares[train]) * (target.of_row[train, None] != MISSING)
             weights = cho_solve(factor, unexplained.astype(system.dtype), check_finite=False)
             scores = shares[test] + across @ weights
@@ -86,15 +98,44 @@ def cross_validate(
     return [_score(*each, folds, people) for each in zip(targets, usual, best, lead, strict=True)]
 
 
-def _shares(target: Target, truth: Flags, train: Codes) -> Floats:
-    """For each row, the answers' shares among the training rows that show the same, or else among all."""
-    known = np.zeros(len(target.of_row), np.intp) if target.known is None else target.known
-    group = np.unique(known, return_inverse=True)[1]
-    counts = np.zeros((group.max() + 1, truth.shape[1]))
-    np.add.at(counts, group.take(train), truth)
-    counts[~counts.any(axis=1)] = truth.sum(axis=0)
-    shares: Floats = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    return shares[group]
+class Expectation:
+    """How likely each answer is for each row, to an attacker who does not read the text."""
+
+    def __init__(self, target: Target) -> None:
+        self._present = target.of_row != MISSING
+        self._truth = (target.of_row[:, None] == np.arange(len(target.answers))).astype(np.float32)
+        known = np.zeros(len(target.of_row), np.intp) if target.known is None else target.known
+        self._label = np.unique(known, return_inverse=True)[1]
+        values = [
+            (count, column, value)
+            for column, codes in enumerate(target.shown)
+            for value, count in zip(*np.unique(codes, return_counts=True), strict=True)
+            if _FEWEST_SHOWING <= count < len(codes)
+        ]
+        flags = [target.shown[at] == value for _count, at, value in sorted(values)[-_MOST_SHOWN_VALUES:]]
+        self._shown = np.array(flags, np.float32).reshape(len(flags), len(known)).T
+
+    def learnt_from(self, rows: Codes) -> Floats:
+        """The answers' shares among the rows with the same label, corrected by the other columns.
+
+        A share is 0 only for an answer that is never seen with that label.
+        """
+        rows = rows[self._present.take(rows)]
+        shares, shown = self._by_label(self._truth, rows), self._shown - self._by_label(self._shown, rows)
+        system = shown[rows].T @ shown[rows] + _SHOWN_PENALTY * np.eye(shown.shape[1], dtype=np.float32)
+        corrected = shares + shown @ np.linalg.solve(system, shown[rows].T @ (self._truth - shares)[rows])
+        return np.where(shares > 0, np.clip(corrected, _LEAST_SHARE, 1 - _LEAST_SHARE), 0)
+
+    def _by_label(self, values: NDArray[Any], rows: Codes) -> Floats:
+        """For each row, the mean of the given rows that have its label, or else of them all."""
+        from scipy import sparse
+
+        size = self._label.max() + 1
+        members = sparse.csr_array((np.ones(len(rows)), (self._label[rows], rows)), (size, len(values)))
+        sums, counts = members @ values, members.sum(axis=1)
+        sums[counts == 0], counts[counts == 0] = sums.sum(axis=0), max(len(rows), 1)
+        means: Floats = (sums / counts[:, None]).astype(np.float32)
+        return means[self._label]
 
 
 def _score(target: Target, usual: Codes, best: Codes, lead: Floats, folds: Codes, people: Codes) -> Score:

@@ -37,8 +37,8 @@ class Guess:
     attempt: Attempt
     # Where a release redacts the text: on the text as it was read.
     before: Attempt | None = None
-    # In a release: the guess of the exact value from the text and the row's label, against the label alone.
-    beside_label: Score | None = None
+    # In a release: the guess of the exact value from the text and the row, against the row alone.
+    beside_row: Score | None = None
     # Whether the text gives away more of the column than the file shows.
     exposes: bool = False
 
@@ -53,8 +53,8 @@ class Guess:
             "method": self.model.value if self.model else "words",
             **asdict(self.score),
             "accuracy_before": self.before and self.before.score.accuracy,
-            "label_alone": self.beside_label and self.beside_label.baseline,
-            "label_and_text": self.beside_label and self.beside_label.accuracy,
+            "label_alone": self.beside_row and self.beside_row.baseline,
+            "label_and_text": self.beside_row and self.beside_row.accuracy,
             "exposes": self.exposes,
         }
 
@@ -81,7 +81,9 @@ class TextInference:
         return " ".join(self._sentences()) if self.texts else ""
 
     def notices(self) -> list[Notice]:
-        return [Notice(self.sentence, Severity.WARNING)] if self.exposing else []
+        """What the attack on the words finds is a leak. A model runs on request, and so only warns."""
+        by_model = any(guess.exposes and guess.model for guess in self.guesses)
+        return [Notice(self.sentence, Severity.WARNING)] if by_model else []
 
     def summary(self) -> dict[str, Any]:
         return {"text_inference": [guess.summary() for guess in self.ranked]}
@@ -171,6 +173,8 @@ class TextInference:
             yield _("Also guessed better than by chance: {names}.").format(names=_names(others))
         if self.untested:
             yield _("Too few people or values to test: {names}.").format(names=_names(self.untested))
+        if models := [guess.attempt.model for guess in self.guesses if guess.attempt.model]:
+            yield _("Models used: {names}.").format(names=_names(models))
         yield FLOOR
 
 
@@ -192,10 +196,9 @@ def _told(guess: Guess) -> Iterator[str]:
     yield message.format(**names, rate=percent(guess.score.accuracy), usual=percent(guess.score.baseline))
     if guess.before:
         yield _("Before redaction it was {rate}.").format(rate=percent(guess.before.score.accuracy))
-    if guess.exposes and (beside := guess.beside_label):
+    if guess.exposes and (beside := guess.beside_row) and beside.beyond_chance:
         message = _(
-            "Beside what the release shows of {column}, the text raises the right guesses "
-            "from {usual} to {rate}."
+            "Beside the other columns, the text raises the right guesses of {column} from {usual} to {rate}."
         )
         yield message.format(**names, rate=percent(beside.accuracy), usual=percent(beside.baseline))
     elif guess.exposes:

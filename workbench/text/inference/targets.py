@@ -1,5 +1,6 @@
 """What the attack tries to guess of a column: one of a limited number of answers for each row."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,8 +21,9 @@ class Target:
     name: str
     answers: list[str]
     of_row: Codes
-    # What the attacker already sees of each row, such as its released label. None where that is nothing.
+    # For an attacker who has the whole row: what it shows of this column, and then of each other.
     known: Codes | None = None
+    shown: Sequence[Codes] = ()
 
     @classmethod
     def of(cls, column: TypedColumn) -> "Target":
@@ -29,9 +31,11 @@ class Target:
         return cls._of(column, _BANDS if column.ordered and len(column.present) > _MOST_NUMBERS else 0)
 
     @classmethod
-    def finely(cls, column: TypedColumn) -> "Target":
-        """For an attacker who knows a row's band, and tries to narrow it."""
-        return cls._of(column, _FINE_BANDS if column.ordered and len(column.present) > _MOST_ANSWERS else 0)
+    def coarse_and_fine(cls, column: TypedColumn) -> list["Target"]:
+        """The fine one, if it differs, is for an attacker who knows a row's band and tries to narrow it."""
+        coarse = cls.of(column)
+        fine = cls._of(column, _FINE_BANDS if column.ordered and len(column.present) > _MOST_ANSWERS else 0)
+        return [coarse] if coarse.answers == fine.answers else [coarse, fine]
 
     @classmethod
     def _of(cls, column: TypedColumn, bands: int) -> "Target":
@@ -51,7 +55,9 @@ class Target:
 
     def take(self, rows: Codes) -> "Target":
         known = None if self.known is None else self.known.take(rows)
-        return replace(self, of_row=self.of_row.take(rows), known=known)
+        return replace(
+            self, of_row=self.of_row.take(rows), known=known, shown=[c.take(rows) for c in self.shown]
+        )
 
     @property
     def counts(self) -> Codes:

@@ -9,13 +9,18 @@ import numpy as np
 
 from workbench.core.tasks import TaskContext
 from workbench.data.grouping import Codes, Floats
+from workbench.text.inference.cross_validation import Expectation
 from workbench.text.inference.targets import MISSING, Target
-from workbench.text.words import fold, spellings_of
+from workbench.text.masks import ANY_MASK
+from workbench.text.words import fold, listed, spellings_of
 
 # A mask counts as a word, since the fact that something was masked can tell.
-_MASK = re.compile(r"(\[[A-Z][A-Z0-9_]*\])")
+_MASK = re.compile(f"({ANY_MASK})")
 _TEXTS_AT_ONCE = 100
 _MOST_WORDS, _FEWEST_PEOPLE = 8, 3
+# Log-likelihood ratios. Chance reaches the second about once in ten million words and answers.
+_WORTH_MASKING, _NO_ACCIDENT = 4.5, 15
+_SURE, _MOST_TRIED = 0.8, 300
 
 
 @dataclass(frozen=True, repr=False)
@@ -61,30 +66,73 @@ class Vocabulary:
             [(weighted[at : at + _TEXTS_AT_ONCE] @ across).toarray() for at in cancel.between(starts)]
         )
 
-    def telling_words(self, target: Target, people: Codes) -> tuple[TellingWord, ...]:
-        """Ranked by the likelihood ratio of a value's share among a word's users. A person counts once."""
+    def evidence(self, target: Target, people: Codes) -> "Evidence":
+        return Evidence(self._words, self._uses, target, people)
+
+
+class Evidence:
+    """Which words point to which answers. A person counts once for each answer that they have."""
+
+    def __init__(self, words: Sequence[str], uses: Any, target: Target, people: Codes) -> None:
         from scipy import sparse
-        from scipy.special import rel_entr
 
         rows = np.flatnonzero(target.of_row != MISSING)
-        pairs, pair = np.unique(np.stack([people[rows], target.of_row[rows]]), axis=1, return_inverse=True)
-        members = sparse.csr_array((np.ones(len(rows)), (pair.ravel(), rows)), (pairs.shape[1], len(people)))
-        uses = (members @ self._uses > 0).astype(np.float64)
-        holders = sparse.csr_array(pairs[1][:, None] == np.arange(len(target.answers)), dtype=np.float64)
-        together = (uses.T @ holders).tocoo()
-        users = uses.sum(axis=0).take(together.row)
-        share, usual = together.data / users, holders.mean(axis=0).take(together.col)
-        ratio = users * (rel_entr(share, usual) + rel_entr(1 - share, np.maximum(1 - usual, 0)))
-        telling = np.flatnonzero((share > usual) & (together.data >= _FEWEST_PEOPLE))
-        ranked = telling.take(np.argsort(-ratio.take(telling), kind="stable"))
-        firsts = np.sort(np.unique(together.row.take(ranked), return_index=True)[1])[:_MOST_WORDS]
-        return tuple(
-            TellingWord(
-                self._words[together.row[at]],
-                target.answers[together.col[at]],
-                int(users[at]),
-                float(share[at]),
-                float(usual[at]),
-            )
-            for at in ranked.take(firsts)
+        pairs, first, pair = np.unique(
+            np.stack([people[rows], target.of_row[rows]]), axis=1, return_index=True, return_inverse=True
         )
+        members = sparse.csr_array((np.ones(len(rows)), (pair.ravel(), rows)), (pairs.shape[1], len(people)))
+        self._by_word, self._answer = (members @ uses > 0).astype(np.float64).T.tocsr(), pairs[1]
+        self._words, self._answers = words, target.answers
+        self._expected = Expectation(target).learnt_from(rows)[rows.take(first)]
+        holders = sparse.csr_array(pairs[1][:, None] == np.arange(len(target.answers)), dtype=np.float64)
+        together = (self._by_word @ holders).tocoo()
+        users = self._by_word.sum(axis=1).take(together.row)
+        usual = (self._by_word @ self._expected)[together.row, together.col] / users
+        ratio = _ratio(users, together.data / users, usual) * (together.data >= _FEWEST_PEOPLE)
+        order = np.argsort(-ratio, kind="stable")[: np.count_nonzero(ratio > 0)]
+        order = order.take(np.sort(np.unique(together.row.take(order), return_index=True)[1]))
+        # Each word with the answer that it points to, the most telling first.
+        self._ranked = list(zip(together.row[order].tolist(), together.col[order].tolist(), strict=True))
+
+    def telling_words(self) -> tuple[TellingWord, ...]:
+        return tuple(
+            TellingWord(self._words[word], self._answers[answer], *self._shares(self._users(word), answer))
+            for word, answer in self._ranked[:_MOST_WORDS]
+        )
+
+    def given_away(self) -> int:
+        """The people whose answer a word tells nearly for sure, where it was less likely than not."""
+        people = set[int]()
+        for word, answer in self._ranked[:_MOST_TRIED]:
+            count, share, usual = self._shares(users := self._users(word), answer)
+            if share >= _SURE and usual < 0.5 and _ratio(count, share, usual) >= _NO_ACCIDENT:
+                people.update(users[self._answer[users] == answer].tolist())
+        return len(people)
+
+    def to_mask(self) -> frozenset[str]:
+        """The folded words that tell most. One that only keeps company with a stronger one is spared."""
+        chosen, covered, spared = set[str](), np.arange(0), listed("grammar") - listed("sex")
+        for word, answer in self._ranked[:_MOST_TRIED]:
+            users, folded = np.setdiff1d(self._users(word), covered), fold(self._words[word])
+            if folded[0] == "[" or folded in spared or not len(users):
+                continue
+            count, share, usual = self._shares(users, answer)
+            if count * share >= _FEWEST_PEOPLE and _ratio(count, share, usual) >= _WORTH_MASKING:
+                chosen.add(folded)
+                covered = np.union1d(covered, users)
+        return frozenset(chosen)
+
+    def _users(self, word: int) -> Codes:
+        return np.asarray(self._by_word.indices[slice(*self._by_word.indptr[word : word + 2])])
+
+    def _shares(self, users: Codes, answer: int) -> tuple[int, float, float]:
+        """Their number, the share of them who have the answer, and the share that was to be expected."""
+        share, usual = np.mean(self._answer[users] == answer), self._expected[users, answer].mean()
+        return len(users), float(share), float(usual)
+
+
+def _ratio(users: Any, share: Any, usual: Any) -> Any:
+    """The log-likelihood ratio of a share against the usual one, or 0 if it is no higher."""
+    from scipy.special import rel_entr
+
+    return users * (rel_entr(share, usual) + rel_entr(1 - share, np.maximum(1 - usual, 0))) * (share > usual)

@@ -26,10 +26,10 @@ def cells(grid):
     return [[contents.text(row, at) for at in range(len(contents.header))] for row in range(contents.rows)]
 
 
-def test_the_warning_and_the_words_follow_the_release(user, tmp_path):
+def test_the_leak_and_the_words_follow_the_release(user, tmp_path):
     user.open(hidden_jobs(tmp_path))
     tab = measured(user)
-    assert user.space.tabs.isTabVisible(FREE_TEXT) and user.space.verdict._look == LOOKS[Severity.WARNING]
+    assert user.space.tabs.isTabVisible(FREE_TEXT) and user.space.verdict._look == LOOKS[Severity.ERROR]
     user.click(user.space.verdict.review)
     assert '"job" is guessed right 100' in user.space.tabs.review.lines[0].label.text()
     user.space.tabs.setCurrentIndex(FREE_TEXT)
@@ -39,9 +39,9 @@ def test_the_warning_and_the_words_follow_the_release(user, tmp_path):
     user.click(tab.models[TextModel.EMBEDDINGS])
     assert "not installed" in tab.notice.label.text() or "Text models" in tab.notice.label.text()
 
-    # No trade has 50 people, so redaction now masks each one's word.
-    user.space.document.change(user.settings.with_privacy(k=50))
-    assert tab.found is None and not cells(tab.grid)
+    user.click(user.space.verdict.review)
+    user.click(user.space.tabs.review.lines[0].buttons[0])
+    assert user.settings.redaction("notes").mask >= {"cockpit", "oven"}
     assert not measured(user).found.exposing and "Before redaction it did" in tab.notice.label.text()
 
 

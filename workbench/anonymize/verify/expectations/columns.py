@@ -30,10 +30,11 @@ from workbench.hierarchy.intervals import Intervals
 from workbench.privacy.roles import Role
 from workbench.project.event_days import births_of_rows, days_of_rows, first_event_of_rows
 from workbench.project.prepared_columns import PreparedColumns, released_rule
-from workbench.project.redacted_columns import table_values
+from workbench.project.redacted_columns import counts_released_people, table_values
 from workbench.project.settings.columns import ColumnSettings
 from workbench.project.settings.settings import Settings
 from workbench.text.masks import Mask, column_mask
+from workbench.text.usage import everyday_words
 from workbench.text.words import fold, listed
 from workbench.transforms.microaggregation import Average
 from workbench.transforms.neighbour_means import Microaggregation
@@ -200,17 +201,21 @@ def rules_for(
 def _input_text(prepared: PreparedColumns, settings: Settings, name: str) -> expected_release.InputText:
     table, values = prepared.table, table_values(prepared, settings)
     first = np.full(table.rows, np.nan)
-    if settings.counting_days(table.names):
+    if settings.first_event or settings.counting_days(table.names):
         first = first_event_of_rows(table, settings, prepared.people(settings))
     return expected_release.InputText(
         CodedColumn(table.column(name).codes, table.column(name).dictionary),
-        [CodedColumn(each.codes, each.dictionary) for each in (*values.names, *values.other_identifiers)],
+        [CodedColumn(each.codes, each.dictionary) for each in values.names],
+        [CodedColumn(each.codes, each.dictionary) for each in values.other_identifiers],
         [CodedColumn(each.codes, each.dictionary) for each in values.quasi_identifiers],
+        values.has_age,
+        counts_released_people(settings, name),
         first,
         [*Mask, *(column_mask(each.name) for each in values.quasi_identifiers)],
         fold,
         listed("grammar"),
         listed("units"),
+        everyday_words(),
     )
 
 

@@ -12,7 +12,7 @@ from workbench.text_models.store import is_available
 
 
 class TextModelChoice(QWidget):
-    topic = "text-inference.md#in-an-audit"
+    topic = "text.md#in-an-audit"
 
     def __init__(self, document: AuditDocument) -> None:
         super().__init__()

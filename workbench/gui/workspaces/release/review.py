@@ -153,8 +153,8 @@ class FixApplier(QObject):
         elif verb == "withdraw" and leak.acceptance:
             own = settings.showing(leak.table or settings.name)
             document.change(own.without_acceptance(leak.acceptance).showing(settings.name))
-        elif leak.repair:
-            document.change(leak.repair.apply(settings))
+        elif repair := leak.repair:
+            self._jobs.submit(repair.prepare, lambda _ready: document.change(repair.apply(settings)))
 
 
 class AcceptDialog(FormDialog):

@@ -25,7 +25,7 @@ _WAITING = _("The text is attacked once there is a release.")
 
 
 class TextGuessesTab(QWidget):
-    topic = "text-inference.md#in-a-release"
+    topic = "text.md#in-a-release"
 
     # Emitted whenever `found` has been measured.
     measured = Signal()
@@ -96,7 +96,7 @@ class TextGuessesTab(QWidget):
         self._enable()
 
     def _enable(self) -> None:
-        """Only a model's run can be cancelled. The attack on the words is brief, and may warn."""
+        """Only a model's run can be cancelled. The attack on the words is brief."""
         asking = self.jobs.busy and self.found is not None
         focused = any(button.hasFocus() for button in (self.stop, *self.models.values()))
         self.progress.setVisible(self.jobs.busy)

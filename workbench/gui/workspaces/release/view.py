@@ -101,7 +101,6 @@ class ReleaseView(QWidget):
         self.live = LiveRelease(document, self)
         self.fix_applier = FixApplier(document, self)
         self._drawn: BeforeAndAfter | None = None
-        self._offer: Notice | None = None
         self.models: ModelsDrawer | None = None
         JobRunner(self).run_incrementally(self._owning_parts(self._build(document)))
 
@@ -146,7 +145,6 @@ class ReleaseView(QWidget):
         self.live.outdated.connect(lambda: self.verdict.set_look(WORKING))
         self.live.slow.connect(self._show_searching)
         self.live.answered.connect(self._show)
-        self.tabs.text_guesses.measured.connect(self._show_text_warning)
         self.live.loses_changed.connect(self.verdict.show_loses)
 
         settings, people = document.settings, document.settings.showing_people()
@@ -171,21 +169,10 @@ class ReleaseView(QWidget):
         self.verdict.refit.setToolTip(tooltip(offer.text if offer else ""))
         self.verdict.refit.setAccessibleDescription(offer.text if offer else "")
         self.verdict.refit.setVisible(offer is not None)
-        self._offer = offer
-        self._show_late_notes()
-
-    def _show_text_warning(self) -> None:
-        if (found := self.tabs.text_guesses.found) and found.exposing:
-            self.verdict.set_look(_look(self._show_late_notes()))
-
-    def _show_late_notes(self) -> ReleaseAnswer:
-        """Adds the notes that are worked out after the release is drawn."""
-        answer, found = self.fix_applier.answer, self.tabs.text_guesses.found
-        late = *filter(None, [self._offer]), *(found.notices() if found else ())
-        answer = replace(answer, notices=(*late, *answer.notices))
+        answer = self.fix_applier.answer
+        answer = replace(answer, notices=(*filter(None, [offer]), *answer.notices))
         self._count_notes(answer)
         self.tabs.show_notes(answer)
-        return answer
 
     def _count_notes(self, answer: ReleaseAnswer) -> None:
         leaks = open_leaks(answer.leaks)
