@@ -82,7 +82,7 @@ def edit_tree(project):
     watch.record("Move", select("A00001"), card.move_to.trigger, lambda: answer("Last"))
     assert tree.selected_nodes()[0].parent.label == "Last"
     watch.record("Undo and redo", window.commands.undo.trigger, window.commands.redo.trigger)
-    watch.record("Save", window.commands.save.trigger)
+    watch.record("Save, and save again", *[window.commands.save.trigger] * 2)
     assert "Last" in project.read_text(encoding="utf-8")
     watch.record("Reopen", lambda: window.open(project))
     card = window.workspace.hierarchy

@@ -11,14 +11,15 @@ _DEEPEST = 32
 _MOST_BITS = 4096
 # tomllib takes time and memory by the square of a key's parts.
 _LONG_KEY = re.compile(
-    r"""(?m)^[ \t\[]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){500}"""
+    r"""[ \t\[]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){500}"""
 )
 
 
 def parse_toml(text: str) -> dict[str, Any]:
     """Raises only ValueError. Whatever it returns can be walked, and quoted in a message."""
     too_deep = ValueError(_("its lists or tables are nested too deeply"))
-    if _LONG_KEY.search(text):
+    # A line at a time, since one search of a long file would hold up every other thread.
+    if any(_LONG_KEY.match(line) for line in text.split("\n") if "." in line):
         raise too_deep
     try:
         document = tomllib.loads(text)

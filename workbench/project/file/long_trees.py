@@ -1,12 +1,23 @@
-"""Keeps long hand-made trees away from tomlkit, which takes seconds over thousands of lines."""
+"""Keeps long hand-made trees away from tomlkit and tomllib, which take seconds over thousands of lines."""
 
-import json
 import re
 import secrets
 from collections.abc import Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from workbench.core.files.toml_text import parse_toml
 
 _LONG = 200
 _AS_WRITTEN = re.compile(rf'(?<=tree = )\[\n(?:    \["[^\n]*"\],\n){{{_LONG},}}+\]')
+_NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\x7f]')
+_ESCAPES = {'"': '\\"', "\\": "\\\\"}
+
+
+def read_without_long_trees(project: Path) -> dict[str, Any]:
+    """The project's TOML, for a reader that needs no hierarchy. Raises OSError or ValueError."""
+    return parse_toml(LongTrees().hidden_in(project.read_text(encoding="utf-8-sig")))
 
 
 class LongTrees:
@@ -21,11 +32,10 @@ class LongTrees:
     def shortened(self, rows: Sequence[Sequence[str]]) -> Sequence[Sequence[str]] | str:
         if len(rows) < _LONG:
             return rows
-        # JSON's strings are TOML's, but for the delete character.
-        text = json.dumps(rows, ensure_ascii=False, separators=(",\n", "")).replace("\x7f", "\\u007f")
-        # A line break can only be one of those separators, since strings have theirs escaped.
-        lines = text[1:-1].replace('",\n"', '", "').replace("\n", "\n    ")
-        return self._stand_in(f"[\n    {lines},\n]")
+        if _NEEDS_ESCAPE.search("".join(set(chain.from_iterable(rows)))):
+            rows = [[_escaped(label) for label in row] for row in rows]
+        lines = '"],\n    ["'.join(map('", "'.join, rows))
+        return self._stand_in(f'[\n    ["{lines}"],\n]')
 
     def restored_in(self, text: str) -> str:
         for written, stand_in in self._stand_ins.items():
@@ -34,3 +44,7 @@ class LongTrees:
 
     def _stand_in(self, written: str) -> str:
         return self._stand_ins.setdefault(written, secrets.token_hex(16))
+
+
+def _escaped(label: str) -> str:
+    return _NEEDS_ESCAPE.sub(lambda match: _ESCAPES.get(match[0], f"\\u{ord(match[0]):04x}"), label)

@@ -11,10 +11,10 @@ import tomlkit
 from workbench.core.errors import InputError
 from workbench.core.files.app_folders import configuration_folder
 from workbench.core.files.atomic import FileBatch
-from workbench.core.files.toml_text import parse_toml
 from workbench.core.i18n.translation import _
 from workbench.core.resources import sample_project
 from workbench.data.sources.source import Source
+from workbench.project.file.long_trees import read_without_long_trees
 from workbench.project.file.paths import path_from, path_to
 from workbench.project.settings.settings import RecordLink
 
@@ -78,5 +78,5 @@ def name_in_project(link: RecordLink, project: Path, batch: FileBatch) -> None:
 
 def _parsed(project: Path) -> dict[str, Any] | None:
     with suppress(OSError, ValueError):
-        return parse_toml(project.read_text(encoding="utf-8-sig"))
+        return read_without_long_trees(project)
     return None

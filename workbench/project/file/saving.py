@@ -26,7 +26,7 @@ from workbench.project.file import FORMAT, record_link, used_keys, word_lists
 from workbench.project.file.dp_keys import read_queries, write_domain, write_statistics
 from workbench.project.file.hierarchy_rules import rule_digest, write_rule
 from workbench.project.file.link_keys import write_links
-from workbench.project.file.long_trees import LongTrees
+from workbench.project.file.long_trees import LongTrees, read_without_long_trees
 from workbench.project.file.paths import path_to
 from workbench.project.file.privacy_keys import write_privacy, write_protection
 from workbench.project.file.section import TomlSection
@@ -112,7 +112,7 @@ def save_project(
 
 def _refuse_newer(path: Path) -> None:
     with suppress(OSError, ValueError):
-        version = parse_toml(LongTrees().hidden_in(path.read_text(encoding="utf-8-sig"))).get("format")
+        version = read_without_long_trees(path).get("format")
         if isinstance(version, int) and version > FORMAT:
             message = _("{file} was saved by a newer workbench, and is left as it is. Choose another name.")
             raise InputError(message.format(file=path.name))

@@ -14,6 +14,7 @@ from workbench.core.errors import InputError
 from workbench.core.files.atomic import atomic_write
 from workbench.core.files.toml_text import parse_toml
 from workbench.core.i18n.translation import _
+from workbench.project.file.long_trees import read_without_long_trees
 from workbench.project.file.paths import path_from_folder_of
 
 SECTION = "used_key"
@@ -23,7 +24,7 @@ def used_keys(project: Path | None) -> dict[Path, str]:
     """Each key's fingerprint by its full path, as the project file has them now."""
     with suppress(OSError, ValueError):
         if project:
-            return listed_keys(parse_toml(project.read_text(encoding="utf-8-sig")), project)
+            return listed_keys(read_without_long_trees(project), project)
     return {}
 
 
