@@ -24,7 +24,7 @@ class Watcher(QObject):
         from workbench.gui.jobs import jobs_running
 
         if "pyqtgraph" in sys.modules and not jobs_running(window):
-            tell(released=window.release.result is not None)
+            tell(released=window.release.result is not None, modules=sorted(sys.modules))
             window.close()
         else:
             QTimer.singleShot(_POLL_MILLISECONDS, lambda: self.await_rest(window))

@@ -33,3 +33,5 @@ def test_the_window_shows_before_the_engine_loads_and_then_opens_its_file(tmp_pa
     pages = [name for name in painted["modules"] if name.endswith(".page")]
     assert pages == ["workbench.gui.shell.page", "workbench.gui.workspaces.release.page"]
     assert idle["released"]
+    assert HEAVY.intersection(idle["modules"]) == {"numpy", "pandas", "pyarrow", "pyqtgraph"}
+    assert "workbench.anonymize.export" not in idle["modules"]

@@ -1,5 +1,6 @@
 """`workbench [FILE]`: open the window."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -18,8 +19,13 @@ def command(
     beside: Annotated[Path | None, typer.Option(hidden=True)] = None,
 ) -> None:
     require_display()
+    # Modules are never freed, so looking for garbage while they load would only delay the first paint.
+    thresholds = gc.get_threshold()
+    gc.set_threshold(0)
     from workbench.gui.application import run_window
 
+    gc.freeze()
+    gc.set_threshold(*thresholds)
     raise typer.Exit(run_window(file, workspace, beside))
 
 

@@ -39,7 +39,6 @@ _MODULES = (
     "pyqtgraph",
     "workbench.gui.shell.files.opening",
     "workbench.gui.workspaces.release.view",
-    "workbench.gui.workspaces.release.exporting",
 )
 _COLLECT_MILLISECONDS = 500
 _CHECK_SECONDS = 120

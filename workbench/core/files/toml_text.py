@@ -10,9 +10,7 @@ _DEEPEST = 32
 # Past any float, and well short of the digits that Python refuses to print.
 _MOST_BITS = 4096
 # tomllib takes time and memory by the square of a key's parts.
-_LONG_KEY = re.compile(
-    r"""[ \t\[]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){500}"""
-)
+_LONG_KEY = re.compile(r"""[ \t\[]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){500}""")
 
 
 def parse_toml(text: str) -> dict[str, Any]:

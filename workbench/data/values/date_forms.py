@@ -36,6 +36,9 @@ _FORMS = tuple(
         r"(?P<first>\d\d)(?P<next>\d\d)(?P<year>(?:19|20)\d\d)",
     )
 )
+# Any month has these days, so such a date needs no calendar.
+SURE_DAY = r"[12][0-9]{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])"
+_PLAIN_ISO = re.compile(SURE_DAY)
 _MONTH_NAMES = (
     ("january", "janvier"),
     ("february", "février", "fevrier"),
@@ -64,6 +67,10 @@ def read_date(text: str, *, day_first: bool, last_year: int | None = None) -> da
 
     A two-digit year is the latest one up to `last_year`, or by default the latest that is not in the future.
     """
+    if _PLAIN_ISO.fullmatch(text):
+        # The commonest form has a quicker reader.
+        checkpoint()
+        return datetime.fromisoformat(text)
     if (part := _parts(text)) is None:
         return None
     if "first" in part:

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 
 from workbench.core.tasks import checkpoint
 from workbench.data.grouping import Flags, Floats
-from workbench.data.values.date_forms import TIME_OF_DAY, read_date, read_day_number
+from workbench.data.values.date_forms import SURE_DAY, TIME_OF_DAY, read_date, read_day_number
 from workbench.data.values.patterns import matching
 
 
@@ -56,8 +56,7 @@ _PLAIN_DIGITS = {
     DecimalMark.COMMA: str.maketrans("−,", "-.", "." + _GAPS),
 }
 _NEGATIVE = "^[^0-9]*[-−(][^0-9]*[0-9]"
-# Any month has these days, so Arrow can pass such a date without a calendar.
-_SURELY_A_DATE = r"^[12][0-9]{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])(?: 0:00)?$"
+_SURELY_A_DATE = f"^{SURE_DAY}(?: 0:00)?$"
 
 ISO_MOMENT = rf"^[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}(?:{TIME_OF_DAY})?$"
 

@@ -87,6 +87,11 @@ class ReleasePage(WorkspacePage):
             jobs.busy_changed.connect(self.changed)
         return exporter
 
+    @property
+    def _used_exporter(self) -> Exporter | None:
+        """None until the first export, so that the first release does not wait for its modules."""
+        return vars(self).get("_exporter")
+
     @cached_property
     def _earlier_exports(self) -> EarlierExports:
         from workbench.gui.workspaces.release.earlier_exports import EarlierExports
@@ -118,8 +123,9 @@ class ReleasePage(WorkspacePage):
         from workbench.anonymize.earlier.record import SHOW_EXPORTS
 
         document, live = self.workspace.document, self.workspace.live
+        exporter = self._used_exporter
         # In a long search the command exports nothing, but offers to stop.
-        exportable = (live.result or live.interim) and not self._exporter.jobs.busy
+        exportable = (live.result or live.interim) and not (exporter and exporter.jobs.busy)
         offered = {
             commands.open: self._ask_open,
             commands.undo: document.undo if document.history.past else None,
@@ -133,8 +139,8 @@ class ReleasePage(WorkspacePage):
             if exportable
             else None,
             commands.earlier_exports: partial(self._apply_fix, SHOW_EXPORTS) if document.record else None,
-            commands.report: partial(self._exporter.report, document, live)
-            if self._exporter.can_report(live)
+            commands.report: partial(exporter.report, document, live)
+            if exporter and exporter.can_report(live)
             else None,
         }
         about = document.name, document.modified, document.table
@@ -175,8 +181,8 @@ class ReleasePage(WorkspacePage):
             return True
         from workbench.gui.shell.files import saving
 
-        context, document = self.context, self.workspace.document
-        return self._exporter.may_abandon() and saving.may_discard(
+        context, document, exporter = self.context, self.workspace.document, self._used_exporter
+        return (exporter is None or exporter.may_abandon()) and saving.may_discard(
             context.window, context.message, document, context.files.folder
         )
 
@@ -232,7 +238,7 @@ class ReleasePage(WorkspacePage):
             cancel_jobs(self.workspace)
             self._reveal_jobs.cancel()
             self.workspace.setEnabled(False)
-        if not (self.workspace and self.workspace.document.data is state.data):
+        if self._used_exporter and not (self.workspace and self.workspace.document.data is state.data):
             self._exporter.forget()
         document = Document(state)
         self.workspace = workspace = ReleaseView(document)
@@ -281,9 +287,8 @@ class ReleasePage(WorkspacePage):
                 QTimer.singleShot(300, self, gc.collect)
 
     def _withdraw_stop(self) -> None:
-        from workbench.gui.workspaces.release.exporting import STOP_SEARCH
-
-        if not (self.workspace and self.workspace.live.interim) and STOP_SEARCH in self.context.message.fixes:
+        offered = any(fix.action is Command.STOP_SEARCH for fix in self.context.message.fixes)
+        if offered and not (self.workspace and self.workspace.live.interim):
             self.context.message.dismiss()
 
     def _show_checks(self, result: AnonymizationResult, exported: ExportResult) -> None:
@@ -320,7 +325,6 @@ class ReleasePage(WorkspacePage):
 
     def _apply_fix(self, fix: Fix) -> None:
         from workbench.anonymize.earlier.record import RecordAction
-        from workbench.gui.workspaces.release.exporting import ADD_CODEBOOK, STOP_SEARCH, WRITE_REPORT
 
         record = self.workspace.document.record if self.workspace else None
         if record and fix.action is RecordAction.SHOW:
@@ -331,11 +335,11 @@ class ReleasePage(WorkspacePage):
             self.workspace.live.refresh()
         elif self.workspace and fix.action is Command.RELOAD:
             self._opener.reload(self.workspace.document)
-        elif self.workspace and fix == STOP_SEARCH:
+        elif self.workspace and fix.action is Command.STOP_SEARCH:
             self.workspace.live.jobs.stop()
-        elif self.workspace and fix == ADD_CODEBOOK:
+        elif self.workspace and fix.action is Command.ADD_CODEBOOK:
             self.context.commands.export_with_codebook.trigger()
-        elif self.workspace and fix == WRITE_REPORT:
+        elif self.workspace and fix.action is Command.WRITE_REPORT:
             self._exporter.report(self.workspace.document, self.workspace.live)
 
     def _offer_recovery(self) -> None:
