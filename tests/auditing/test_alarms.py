@@ -95,16 +95,19 @@ def test_one_persons_five_rows_do_not_pass_for_five_people():
 def test_an_amount_that_a_class_shares_is_no_person(name):
     rows = [{name: 9000 + 937.25 * n, "age": 30 + 7 * n, "sex": "FM"[n % 2]} for n in range(8)] * 5
     result = audited(rows, quasi=("age", "sex"), sensitive=())
-    assert result.verdict.passes
+    assert result.verdict.met
     if name == "leadwt":
-        assert result.finding("linked_rows") is None and not result.summary()["leaks"]
+        assert result.verdict.passes and result.finding("linked_rows") is None
 
 
 @pytest.mark.parametrize(
-    ("cell", "passes"), [("HIV, dob 1971-03-09, lives at G12 8QQ", False), ("flu since 2021-03-09", True)]
+    ("cell", "grade"),
+    [("HIV, dob 1971-03-09, lives at G12 8QQ", Grade.IDENTIFIED), ("flu since 2021-03-09", Grade.EXPOSED)],
 )
-def test_a_story_with_a_date_of_birth_identifies(cell, passes):
-    assert audited(with_column("s", [cell, *["flu", "gout", "pox"] * 13])).verdict.passes is passes
+def test_a_story_with_a_date_of_birth_identifies(cell, grade):
+    assert (
+        audited(with_column("s", [cell, *["flu", "gout", "pox"] * 13])).finding("identifiers").grade is grade
+    )
 
 
 @pytest.mark.parametrize(

@@ -58,6 +58,8 @@ class AuditInput:
     # For a synthetic table: the real one that it was made from, and real rows that its generator never saw.
     original: DataTable | None = None
     holdout: DataTable | None = None
+    # Whether it is one of a folder's linked tables, with each row tied to its person.
+    linked: bool = False
     # What the user should know of how the roles were chosen.
     notices: tuple[Notice, ...] = ()
     _columns: dict[str, TypedColumn] = field(default_factory=dict, init=False)

@@ -63,6 +63,10 @@ class Finding:
     notices: Sequence[Notice] = ()
     # Whether it keeps the file from passing, though it names nobody and the thresholds may be met.
     fails: bool = False
+    # Whether it only says that linked tables keep each person's history, which is what they are made for.
+    of_histories: bool = False
+    # The columns with no role that an attacker would have to know, if it rests on those alone.
+    if_known: Sequence[str] = ()
 
     @property
     def urgency(self) -> float:

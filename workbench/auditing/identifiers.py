@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from workbench.auditing.audit_input import AuditInput
+from workbench.auditing.event_days import are_event_days
 from workbench.auditing.finding import Finding, Threat
 from workbench.auditing.listings import MOST_LINES
 from workbench.auditing.other_contents.scanning import OutsideMatch, scan_other_contents
@@ -41,7 +42,7 @@ def pii_matches(audit_input: AuditInput, cancel: TaskContext) -> list[PiiMatch]:
                 matches += tagged_matches(column, cancel)
             else:
                 # A pseudonym is near-unique by design, and k covers a quasi-identifier's rare values.
-                counted = column.name in (*settings.quasi, *settings.pseudonyms)
+                counted = column.name in (*settings.quasi, *settings.pseudonyms) or are_event_days(column)
                 found = audit_column(column, audit_input.known_values, cancel, quasi=counted)
                 matches += with_leftovers(column, found, cancel) if is_redacted(column, cancel) else found
         _SCANS[audit_input] = sorted(matches, key=lambda match: -match.kind.grade)

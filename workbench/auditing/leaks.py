@@ -12,6 +12,7 @@ from workbench.anonymize.leaks import identifier
 from workbench.anonymize.leaks.leak import Leak, ReleasedRows, find_leaks
 from workbench.anonymize.leaks.person import person_columns
 from workbench.auditing.audit_input import AuditInput
+from workbench.auditing.event_days import are_event_days
 from workbench.auditing.finding import Finding, Threat
 from workbench.auditing.identifiers import pii_matches
 from workbench.auditing.other_contents.scanning import scan_other_contents
@@ -22,6 +23,7 @@ from workbench.core.tasks import NEVER, TaskContext
 from workbench.data.grouping import Counts, Flags, group_rows
 from workbench.data.table import DataTable
 from workbench.data.values.type_inference import ParseOptions
+from workbench.pii.column_content import FEWEST_ROWS_TO_JUDGE
 from workbench.pii.grades import Grade
 from workbench.pii.person_columns import PersonColumns
 from workbench.privacy.equivalence_classes import SUPPRESSED
@@ -62,13 +64,20 @@ def leaks(audit_input: AuditInput, cancel: TaskContext) -> Iterator[Finding]:
             "single a person out. Whether a column gives a generalised value back can be checked only when "
             "the release is made."
         ),
+        of_histories=audit_input.linked and kinds == {LeakKind.HISTORY},
+        if_known=_without_a_role(audit_input, [leak for leak in found if leak.kind in kinds]),
     )
 
 
 def _leaks_of_file(audit_input: AuditInput, cancel: TaskContext) -> Sequence[Leak]:
     """In redacted text, only the cells in which the scan found something can have the `identifier` leak."""
     released, unclean = _as_release(audit_input), {}
-    found = find_leaks(released, cancel)
+    # As in a release, days since the first event are never too exact. The history leak judges them.
+    found = [
+        leak
+        for leak in find_leaks(released, cancel)
+        if not (leak.kind is LeakKind.UNIQUE_VALUES and are_event_days(released.carried[leak.column or ""]))
+    ]
     for name, column in released.carried.items():
         if is_redacted(column, cancel):
             rows = (each.in_rows() for each in pii_matches(audit_input, cancel) if each.column.name == name)
@@ -78,6 +87,16 @@ def _leaks_of_file(audit_input: AuditInput, cancel: TaskContext) -> Sequence[Lea
         return found
     own = identifier.find(replace(released, carried={**released.carried, **unclean}), cancel)
     return [*own, *(leak for leak in found if leak.kind is not LeakKind.IDENTIFIER)]
+
+
+def _without_a_role(audit_input: AuditInput, found: Sequence[Leak]) -> list[str]:
+    """The leaks' columns, if all are only rare values that the auditor called neither known nor private."""
+    # In a handful of rows, a column whose values never repeat need be no key.
+    few = audit_input.table.rows < FEWEST_ROWS_TO_JUDGE
+    rare = {LeakKind.UNIQUE_VALUES, *([LeakKind.IDENTIFIER] if few else [])}
+    names = [leak.column for leak in found if leak.column and leak.kind in rare]
+    unnamed = len(names) == len(found) and set(names).isdisjoint(audit_input.settings.named())
+    return names if unnamed else []
 
 
 def _threat(kinds: set[LeakKind]) -> Threat:

@@ -12,6 +12,7 @@ from workbench.auditing.inference.homogeneity import homogeneity
 from workbench.auditing.inference.isolation import isolation
 from workbench.auditing.leaks import all_columns, leaks
 from workbench.auditing.linkage.composition import composition
+from workbench.auditing.linkage.hashed_pseudonyms import hashed_pseudonyms
 from workbench.auditing.linkage.journalist import journalist
 from workbench.auditing.linkage.lookup import lookup
 from workbench.auditing.linkage.pseudonym_trails import linked_rows
@@ -30,6 +31,7 @@ from workbench.core.tasks import TaskContext
 ATTACKS_AND_MEASURES: list[Callable[[AuditInput, TaskContext], Iterable[Finding]]] = [
     # A successful join comes even before the identifiers, since it proves that they can be used.
     shared_columns,
+    hashed_pseudonyms,
     # Direct identifiers.
     identifiers,
     # What else the file holds.

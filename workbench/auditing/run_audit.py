@@ -9,13 +9,14 @@ import numpy as np
 from workbench.auditing.audit_input import AuditInput
 from workbench.auditing.finding import SAFE_HARBOR, Finding
 from workbench.auditing.synthetic import verdict as synthetic
-from workbench.auditing.verdict import AuditVerdict, judge, plain_figures
+from workbench.auditing.verdict import AuditVerdict, judge, plain_figures, refused
 from workbench.core.i18n.translation import _, listing, ngettext, number, quoted
 from workbench.core.notices import Notice, Severity, notices_as_json
 from workbench.core.tasks import NEVER, TaskContext
 from workbench.data.values.tail_labels import with_tails
 from workbench.data.values.value_warnings import MarkerNotice, MergeNotice
 from workbench.project.settings.audit import Law
+from workbench.project.settings.recipient import Recipient
 
 _MERGING = MergeNotice, MarkerNotice
 # The settings for the attacker's knowledge, each with the one finding that depends on it.
@@ -96,7 +97,30 @@ def audit(
     hipaa = audit_input.settings.law is Law.HIPAA
     findings = [finding for found in by_attack for finding in found if hipaa or finding.name != SAFE_HARBOR]
     findings.sort(key=lambda finding: -finding.urgency)
-    return AuditResult(audit_input, tuple(findings), judge(audit_input, findings), notices, tuple(by_attack))
+    audited = AuditResult(
+        audit_input, tuple(findings), judge(audit_input, findings), notices, tuple(by_attack)
+    )
+    return _failed_if_refused(audited)
+
+
+def _failed_if_refused(audited: AuditResult) -> AuditResult:
+    """A file can meet its thresholds and still give people away. A ground for refusal withholds the pass.
+
+    The exception is rare values in columns with no role: the auditor says that no outsider knows those.
+    """
+    # The concerns are read from a finished audit, so their module imports this one.
+    from workbench.auditing.decision.concerns import concerns_of
+
+    verdict, audit_input = audited.verdict, audited.audit_input
+    if not (verdict.passes and (grave := [c for c in concerns_of(audited) if c.grave])):
+        return audited
+    if audit_input.settings.audience is not Recipient.PUBLIC:
+        grave = [concern for concern in grave if not concern.if_known] or grave
+        if grave[0].if_known:
+            message = _("It passes only if no outsider knows {names}.")
+            proviso = message.format(names=listing(map(quoted, grave[0].if_known)))
+            return replace(audited, verdict=replace(verdict, sentence=f"{verdict.sentence} {proviso}"))
+    return replace(audited, verdict=refused(audit_input, verdict, grave[0].sentence))
 
 
 def only_knowledge_differs(one: AuditInput, other: AuditInput) -> bool:

@@ -1,7 +1,7 @@
 """Whether an audited file meets its thresholds, and what a reader must hear first."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -33,8 +33,8 @@ class AuditVerdict:
     met: bool | None
     severity: Severity
     thresholds: tuple[ThresholdResult, ...]
-    # False where a threshold is missed, someone is identified or part of the file was not examined.
-    # Otherwise it is as `met`.
+    # False where someone is identified or part of the file was not examined. Otherwise it is as `met`,
+    # unless the audit refuses the file for giving people away.
     passes: bool | None
 
 
@@ -122,15 +122,23 @@ def judge(audit_input: AuditInput, findings: Sequence[Finding]) -> AuditVerdict:
     doubt = inconclusive_sentences(findings)
     withheld = gravest is Grade.IDENTIFIED or bool(unread or failing)
     if withheld and results:
-        parts.insert(
-            0, _("The folder does not pass.") if audit_input.folder_path else _("The file does not pass.")
-        )
+        parts.insert(0, _does_not_pass(audit_input))
     if missed or gravest is Grade.IDENTIFIED or ((unread or failing) and results):
         severity = Severity.ERROR
     else:
         severity = Severity.WARNING if gravest is Grade.EXPOSED or doubt or unread else Severity.INFO
     met = not missed if results else None
     return AuditVerdict(" ".join([*parts, *doubt]), met, severity, results, False if withheld else met)
+
+
+def refused(audit_input: AuditInput, verdict: AuditVerdict, reason: str) -> AuditVerdict:
+    """The verdict on a file that would have passed but for `reason`."""
+    parts = [_does_not_pass(audit_input), reason, *([verdict.sentence] if verdict.thresholds else [])]
+    return replace(verdict, sentence=" ".join(parts), severity=Severity.ERROR, passes=False)
+
+
+def _does_not_pass(audit_input: AuditInput) -> str:
+    return _("The folder does not pass.") if audit_input.folder_path else _("The file does not pass.")
 
 
 def _judge_synthetic(audit_input: AuditInput, findings: Sequence[Finding]) -> AuditVerdict:

@@ -266,8 +266,8 @@ class MainWindow(QMainWindow):
         # Qt sends the title to the window system at every call, whether or not it has changed.
         if command_state.modified != self.isWindowModified():
             self.setWindowModified(command_state.modified)
-        caption = ""
-        if table := command_state.table:
+        caption = command_state.caption
+        if not caption and (table := command_state.table):
             caption = _("{file} · rows: {rows} · columns: {columns}").format(
                 file=table.origin.name, rows=number(table.rows), columns=number(len(table.columns))
             )

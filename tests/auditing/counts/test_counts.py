@@ -367,3 +367,29 @@ def test_respondents_are_no_denominator_of_non_respondents(tmp_path):
     text = "region,respondents,non-respondents\nA,41,40\nB,53,28\nC,56,34"
     summary = audited(tmp_path, text, quasi="region", count=["respondents", "non-respondents"])
     assert (summary["recommendation"], summary["people"]) == ("approve", 252)
+
+
+@pytest.mark.parametrize("base", ["pupils", "Schüler", "on roll"])
+@pytest.mark.parametrize(
+    ("line", "concerns"),
+    [("412,411", ["suppressed_cells"]), ("12,12", ["homogeneity"]), ("412,300", []), ("40,41", [])],
+)
+def test_a_denominator_is_found_whatever_its_heading(tmp_path, base, line, concerns):
+    text = f"school,{base},free meals\nA,{line}\nB,530,28\nC,561,34\nD,497,20"
+    summary = audited(tmp_path, text, quasi="school", count=[base, "free meals"])
+    assert ([c["name"] for c in summary["concerns"]], summary["passes"]) == (concerns, not concerns)
+    assert any("was taken to count everybody" in notice for notice in summary["notices"]) == bool(concerns)
+
+
+@pytest.mark.parametrize("headings", ["yes,no", "women,men", "smokers,non-smokers", "2021,2022"])
+def test_categories_that_come_close_are_no_denominator(tmp_path, headings):
+    text = f"region,{headings}\nA,41,40\nB,53,28\nC,56,34"
+    assert audited(tmp_path, text, quasi="region", count=headings.split(","))["passes"]
+
+
+def test_measurements_with_coded_tails_are_no_counts():
+    sizes = [("< 140", ">= 200")[row % 2] if row % 9 == 0 else str(141 + row * 7 % 58) for row in range(240)]
+    iron = [40 + row // 4 for row in range(236)] + [40] * 4
+    table = pd.DataFrame({"sex": list("FM" * 120), "area": list("NNSS" * 60), "iron": iron, "height": sizes})
+    summary = workbench.audit(table, quasi=["sex", "area"], k=5).summary()
+    assert not any("counts" in warning for warning in summary["warnings"])

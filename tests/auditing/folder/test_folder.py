@@ -280,3 +280,9 @@ def test_a_look_up_table_both_singles_out_and_links(folder):
     pd.DataFrame({"code": people()["patient_id"], "name": names()}).to_csv(folder / "list.csv", index=False)
     singling_out, linkability, _inference = audited(folder)["questions"]
     assert all(q["answer"] == "yes" and "list.csv" in q["sentence"] for q in (singling_out, linkability))
+
+
+def test_histories_need_a_contract_so_they_fail_a_folder_for_the_public(folder):
+    for audience, outcome in (("contract", "approve-with-conditions"), ("public", "refuse")):
+        summary = audited(folder, audience=audience)
+        assert (summary["recommendation"], summary["passes"]) == (outcome, audience == "contract")

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import workbench
-from tests.auditing.synthetic.generators import independent, people, thirds, with_copies
+from tests.auditing.synthetic.generators import independent, jittered, people, thirds, with_copies
 from tests.dp.synthetic_studies import adult_with_domains, patients, ward_project, with_budget
 from tests.support import write_project
 from workbench.auditing.synthetic import copies
@@ -163,3 +163,10 @@ def test_a_generator_that_rounds_may_meet_a_real_row_of_round_values():
     real.iloc[0] = made.iloc[0]
     summary = workbench.audit(made, original=real).summary()
     assert (summary["exact_copies"], "copies" in alarms(summary)) == (1, False)
+
+
+def test_near_copies_of_a_few_outliers_fail_a_table():
+    outliers = jittered(ORIGINAL, 0.01).loc[ORIGINAL["glucose"].nlargest(6).index]
+    found = audited(pd.concat([outliers, FRESH[6:]], ignore_index=True))
+    assert (found["exact_copies"], found["passes"], alarms(found)) == (0, False, {"copies"})
+    assert 4 <= found["findings"][0]["rows"] <= 6 and "like nobody else" in found["verdict"]

@@ -152,6 +152,10 @@ class _Look:
     def has_marks(self) -> bool:
         return any(re.match(r"[<≤*]|\[?[xc]\]?$|suppr", plain(text)) for text in self.texts)
 
+    @cached_property
+    def is_top_coded(self) -> bool:
+        return bool(pc.any(pc.match_substring_regex(self.column.dictionary, r"^[>≥]")).as_py())
+
 
 @dataclass(frozen=True)
 class CountColumns:
@@ -201,7 +205,9 @@ def suggest_counts(table: DataTable, settings: AuditSettings, *, sure: bool = Fa
     is_grid, one_each = _is_grid(labels, table.rows, apart), apart >= _MOSTLY * table.rows
     has_totals = any(_LONE_TOTAL.fullmatch(plain(text)) for c in labels for text in _short_labels(c))
     has_totals |= len(counts) > 2 and _ends_in_a_sum(counts)
-    has_marks, by_name = any(look.has_marks for look in counts), _are_named(counts)
+    # Nobody hides a large count, so beside ">= 200", "< 140" is the other tail of a measurement.
+    has_marks = any(look.has_marks for look in counts) and not any(look.is_top_coded for look in counts)
+    by_name = _are_named(counts)
     across = len(counts) > 1 and heads_public_categories([look.column for look in counts])
     likely = (
         (has_totals and (has_marks or by_name or one_each))
@@ -216,7 +222,10 @@ def heads_public_categories(counts: Sequence[Column]) -> bool:
     """Whether the headings are periods, bands of ages or the sexes, which outsiders know of a person."""
     names = [column.name for column in counts if not is_total(column.name)]
     banded = sum(bool(_BAND_OR_PERIOD.search(plain(name))) for name in names)
-    return 2 * banded > len(names) or (bool(names) and are_both_sexes(names, np.ones(len(names), np.int64)))
+    singular = [re.sub(r"men$", "man", name.lower()).removesuffix("s") for name in names]
+    return 2 * banded > len(names) or (
+        bool(names) and are_both_sexes(singular, np.ones(len(names), np.int64))
+    )
 
 
 def _short_labels(column: Column) -> list[str]:

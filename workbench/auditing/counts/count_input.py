@@ -163,6 +163,9 @@ class CountInput(AuditInput):
             yield Notice(
                 message.format(names=_names(self.settings.count)), Severity.WARNING, (_rows_are_people(),)
             )
+        if self.totals.denominator:
+            message = _("{name} was taken to count everybody on its line, since no other count exceeds it.")
+            yield Notice(message.format(name=quoted(self.totals.denominator)))
         if further := [name for name in self.cells.across.labels if name not in self.settings.count]:
             message = _("Also read as counts: {names}. If one holds labels, make it a quasi-identifier.")
             yield Notice(message.format(names=_names(further)))
@@ -220,7 +223,7 @@ def by_counts(audit_input: AuditInput, cancel: TaskContext) -> AuditInput:
 def _read(audit_input: AuditInput, settings: AuditSettings, cancel: TaskContext) -> CountInput:
     table = audit_input.table
     cells = lay_out(table, sort_columns(table, settings), settings, audit_input.contents(cancel))
-    found = find_totals(cells, cancel)
+    found = find_totals(cells, small_below(settings), cancel)
     given: dict[str, Any] = {
         field.name: getattr(audit_input, field.name) for field in fields(AuditInput) if field.init
     }

@@ -15,6 +15,7 @@ import numpy as np
 
 from workbench.auditing.counts.bands import Band, band_of, tilings
 from workbench.auditing.counts.cells import CellKind, plain
+from workbench.auditing.counts.columns import heads_public_categories
 from workbench.auditing.counts.layout import Axis, Cells, group_by
 from workbench.core.tasks import TaskContext
 from workbench.data.grouping import Codes, Flags, Floats, sums, totals
@@ -23,11 +24,13 @@ from workbench.data.grouping import Codes, Flags, Floats, sums, totals
 _ODDS_FOR_WHOLE, _ODDS_FOR_RUN = 30, 200
 _MOST_LABELS_SEARCHED, _LINES_SEARCHED, _LONGEST_STRIDE = 4000, 40, 8
 _MOST_SECTIONS, _MOST_BANDS = 100, 300
+_FEWEST_LINES = 3
 _ROUNDING_BASES, _FEWEST_ROUNDED = (3, 5), 8
 _DENOMINATOR = re.compile(
     r"population|denominat|tested|eligible|enrol|cohort|respondents|participants|surveyed|screened"
     r"|examined|sample.?size|repondants|interrogee?s|depistee?s|inscrite?s"
 )
+_ANSWER = re.compile(r"yes|no|oui|non|true|false|vrai|faux|(pos|neg)([ia]ti(ve|f)s?)?")
 _NEGATION = re.compile(r"(?<![a-z])(non|not|un)[ _-]?$")
 
 
@@ -93,15 +96,20 @@ class Totals:
     unused: list[Relation] = field(default_factory=list)
     # By axis, the labels that are the total of others.
     labels: dict[Axis, Flags] = field(default_factory=dict)
+    # The heading that was taken for everybody on its line, by its numbers alone.
+    denominator: str | None = None
 
 
-def find_totals(cells: Cells, cancel: TaskContext) -> Totals:
+def find_totals(cells: Cells, k: int, cancel: TaskContext) -> Totals:
     found = Totals()
     rounded = _is_rounded(cells)
     wholes = {}
     for axis in cancel.between(cells.axes):
         search = _AxisSearch(cells, axis, rounded)
         search.run(found, cancel)
+        if axis is cells.across and not search.is_total.any() and (guessed := search.unnamed_denominator(k)):
+            found.relations.append(guessed)
+            found.denominator = axis.labels[int(search.is_total.argmax())]
         found.labels[axis], wholes[axis] = search.is_total, search.is_whole
     for relation in cancel.between(list(_over_several_axes(cells, found.labels, wholes))):
         if borne_out := _borne_out(relation, rounded):
@@ -114,6 +122,16 @@ def _denominators(headings: Sequence[str]) -> Flags:
     found = [_DENOMINATOR.search(plain(text)) for text in headings]
     parts = {each[0] for each in found if each and _NEGATION.search(each.string[: each.start()])}
     return np.array([each is not None and each[0] not in parts for each in found])
+
+
+def _is_an_answer(label: int, headings: Sequence[str]) -> bool:
+    """Whether a heading is one such as "yes", or has its opposite beside it, and so counts only some."""
+    texts = [plain(text) for text in headings]
+    return bool(_ANSWER.fullmatch(texts[label])) or any(
+        own != other and other.endswith(own) and _NEGATION.search(other.removesuffix(own))
+        for text in texts
+        for own, other in permutations((texts[label], text))
+    )
 
 
 def _is_rounded(cells: Cells) -> bool:
@@ -167,6 +185,24 @@ class _AxisSearch:
                 named[label] = False
         for label in cancel.between(np.flatnonzero(named).tolist()):
             self._named_total(label, named, found)
+
+    def unnamed_denominator(self, k: int) -> Relation | None:
+        """The column that the others together never exceed, if it leaves fewer than k people on some line.
+
+        Whatever its heading, a reader can take it for everybody. Mere categories that come so close would
+        cross on another line.
+        """
+        if self.size < 2 or self.rounded or heads_public_categories(self.cells.columns.counts):
+            return None
+        label = int(sums(self.axis.codes, self.size, self.cells.low).argmax())
+        relation = self._of(label, np.delete(np.arange(self.size), label))
+        if _is_an_answer(label, self.axis.labels) or relation.exceeded.any():
+            return None
+        tested = relation.complete & (self.cells.low.take(relation.totals) > 0)
+        if tested.sum() < _FEWEST_LINES or not (relation.gaps[tested] < k).any():
+            return None
+        self.is_total[label] = self.is_whole[label] = True
+        return replace(relation, has_remainder=True)
 
     @cached_property
     def _bands(self) -> dict[int, Band]:

@@ -29,7 +29,9 @@ from workbench.transforms.rescaling import Rescaling
 _UNTRIED = _("These changes could not be tried here. Audit the new file when it comes.")
 _MOST_REPEATED, _MOST_LISTED = 2, 30
 # The concerns that are about a column's own values or the rest of the file, and not about the groups.
-_ON_COLUMNS = frozenset(("identifiers", "shared_columns", "linked_rows", "safe_harbor", "leaks"))
+_ON_COLUMNS = frozenset(
+    ("identifiers", "shared_columns", "hashed_pseudonyms", "linked_rows", "safe_harbor", "leaks")
+)
 
 
 @dataclass(frozen=True)

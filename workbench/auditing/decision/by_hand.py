@@ -13,6 +13,7 @@ from workbench.auditing.decision.concerns import (
 )
 from workbench.auditing.finding import NOT_EXAMINED, Finding
 from workbench.auditing.folder.folder_input import FolderInput
+from workbench.auditing.linkage.hashed_pseudonyms import HASHED
 from workbench.core.i18n.translation import _, labelled, listing, number, quoted
 from workbench.pii.grades import Grade
 
@@ -63,6 +64,8 @@ def _in_folder(folder: FolderInput, concern: Concern, finding: Finding | None) -
         yield _("Take {files} out of the folder.").format(files=listing(finding.figures["keys_found"], 12))
     elif concern.name in ("documents", NOT_EXAMINED):
         yield _("Take out what “{finding}” lists.").format(finding=concern.title)
+    elif concern.name == HASHED:
+        yield _("Have the pseudonyms drawn at random, or made with a secret key.")
     elif concern.name == "identifiers":
         for each in folder.audits:
             for own in (f for f in each.findings if f.name == concern.name and f.grade >= Grade.EXPOSED):

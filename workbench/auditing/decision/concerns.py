@@ -1,6 +1,6 @@
 """What stands in the way of approving a file: the findings that expose people, and the thresholds missed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,6 +11,7 @@ from workbench.auditing.run_audit import AuditResult
 from workbench.auditing.verdict import inconclusive_sentences
 from workbench.core.i18n.translation import _, clauses, joined, number
 from workbench.pii.grades import Grade
+from workbench.pii.pii_type import PiiType
 from workbench.project.settings.audit import AuditSettings
 from workbench.project.settings.recipient import Recipient, k_for
 
@@ -34,6 +35,8 @@ class Concern:
     extent: int = 0
     # The officer's reason for accepting it, or None while it is open.
     reason: str | None = None
+    # As for a finding.
+    if_known: Sequence[str] = ()
 
 
 def needed_k(settings: AuditSettings) -> int:
@@ -50,8 +53,10 @@ def concerns_of(audited: AuditResult) -> list[Concern]:
     for each in (*_of_findings(audited), *_of_thresholds(audited)):
         if first := by_name.get(each.name):
             title = first.title if first.title == each.title else clauses([first.title, each.title])
-            sentence = f"{first.sentence} {each.sentence}"
-            each = replace(first, title=title, sentence=sentence, extent=first.extent + each.extent)
+            worse, lesser = sorted((first, each), key=lambda c: (not c.grave, bool(c.if_known)))
+            sentence = f"{worse.sentence} {lesser.sentence}"
+            each = replace(worse, title=title, sentence=sentence, extent=first.extent + each.extent)
+            each = replace(each, grade=max(worse.grade, lesser.grade))
         # No condition binds the public.
         by_name[each.name] = replace(each, grave=each.grave or public)
     if GROUP_SIZE in by_name and audited.audit_input.figures.k > 1:
@@ -69,7 +74,14 @@ def _of_findings(audited: AuditResult) -> Iterator[Concern]:
             extent = sum(sizes) if finding.rows is None else len(finding.rows)
             grave = _is_grave(finding, audited)
             yield Concern(
-                finding.name, finding.title, finding.threat, finding.grade, finding.sentence, grave, extent
+                finding.name,
+                finding.title,
+                finding.threat,
+                finding.grade,
+                finding.sentence,
+                grave,
+                extent,
+                if_known=finding.if_known,
             )
     for sentence in inconclusive_sentences(audited.findings):
         title = _("Inconclusive linkage")
@@ -78,6 +90,14 @@ def _of_findings(audited: AuditResult) -> Iterator[Concern]:
 
 def _is_grave(finding: Finding, audited: AuditResult) -> bool:
     """Conditions can answer for a better guess, but not for a person found or a value told."""
+    if finding.of_histories:
+        # As in a linked release, only a contract can answer for these.
+        return False
+    if finding.grade is Grade.EXPOSED and (found := finding.figures.get("identifiers_found")):
+        # The groups cover a date that is a quasi-identifier, and are judged on their own.
+        quasi = audited.audit_input.settings.quasi
+        covered = all(each["kind"] == PiiType.DATES and each["column"] in quasi for each in found)
+        return not covered or bool(finding.figures["identifiers_outside_table"])
     if finding.name == "homogeneity":
         # Where the leak check runs, it has the values that are told outright, and this adds narrow ranges.
         return audited.finding("leaks") is None

@@ -8,6 +8,7 @@ from workbench.auditing.audit_input import AuditInput
 from workbench.auditing.decision.assessment import Assessment
 from workbench.auditing.finding import SAFE_HARBOR, TEXT_INFERENCE
 from workbench.auditing.identifiers import pii_matches
+from workbench.auditing.linkage.hashed_pseudonyms import HASHED, reversed_hashes
 from workbench.auditing.linkage.joins import joins
 from workbench.auditing.safe_harbor.rules import safe_harbor_settings
 from workbench.core.tasks import TaskContext
@@ -19,7 +20,7 @@ from workbench.privacy.roles import LEFT_OUT, Role
 from workbench.project.settings.columns import LevelLimits
 from workbench.project.settings.leak_registry import LeakKind
 from workbench.project.settings.settings import Settings
-from workbench.project.suggestions.column_settings import retagged
+from workbench.project.suggestions.column_settings import retagged, with_roles
 from workbench.text.inference.attack import holds_text
 from workbench.transforms.rounding import AutoRounding
 
@@ -53,6 +54,12 @@ def with_remedies(
     for name in _keys(audit_input, names, cancel):
         if name in table.names:
             settings = _removed(settings, name, key=True)
+    if "shared_columns" in names and audit_input.outside:
+        shared = joins(audit_input, audit_input.outside, cancel)
+        if not any(join.outright for join in shared):
+            # An outsider does know these columns, so the groups must cover them.
+            known = [j.name for j in shared if j.name in table.names and settings.column(j.name).carried]
+            settings = with_roles(settings, table, dict.fromkeys(known, Role.QUASI), cancel)
     if TEXT_INFERENCE in names and (finding := assessment.audited.finding(TEXT_INFERENCE)):
         # Redaction keeps ordinary words, and those are what tells.
         for name in {guess["text"] for guess in finding.figures[TEXT_INFERENCE] if guess["exposes"]}:
@@ -100,6 +107,8 @@ def _keys(audit_input: AuditInput, names: set[str], cancel: TaskContext) -> Iter
     for concern, other in (("shared_columns", audit_input.outside), ("composition", audit_input.earlier)):
         if concern in names and other:
             yield from (join.name for join in joins(audit_input, other, cancel) if join.outright)
+    if HASHED in names:
+        yield from (each.name for each in reversed_hashes(audit_input, cancel))
     if "linked_rows" in names:
         given = audit_input.settings
         yield from (name for name in (*given.pseudonyms, given.person) if name and name not in given.quasi)

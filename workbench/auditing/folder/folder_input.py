@@ -257,8 +257,10 @@ def _audit_table(
     table = replace(file.table, columns=(*file.table.columns, *added))
     together = replace(settings, quasi=(*settings.quasi, *names))
     outside, population, earlier = others
+    linked = joined.person is not None
     result = audit(
-        AuditInput(table, together, outside, population, earlier, given_contents=file.rest), cancel
+        AuditInput(table, together, outside, population, earlier, given_contents=file.rest, linked=linked),
+        cancel,
     )
     own_k = None
     if names and settings.quasi:

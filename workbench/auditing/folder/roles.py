@@ -6,9 +6,8 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 from typing import Any
 
-import numpy as np
-
 from workbench.auditing.counts.columns import SetCounts
+from workbench.auditing.event_days import counts_days, whole_numbers
 from workbench.auditing.folder.contents import FolderContents, FolderTable
 from workbench.auditing.folder.joins import Joins, KeyColumn, find_joins
 from workbench.auditing.suggested_roles import SuggestedRoles, suggest_audit
@@ -16,7 +15,7 @@ from workbench.core.errors import InputError, suggestion
 from workbench.core.i18n.translation import _, quoted
 from workbench.core.tasks import TaskContext
 from workbench.data.table import Column
-from workbench.pii.column_names import read_name, words_of
+from workbench.pii.column_names import read_name
 from workbench.pii.detector import audit_column
 from workbench.pii.pii_type import PiiType
 from workbench.project.settings.audit import AuditSettings
@@ -26,7 +25,6 @@ _LISTS = "quasi", "sensitive", "identifiers", "pseudonyms", "count"
 _SINGLES = "person", "weight", "household"
 _BY_COLUMN = "readings", "branches", "known", "ruled_out"
 _RANDOM = re.compile(r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16,64}")
-_MOMENTS = frozenset({"start", "stop", "end", "onset", "debut", "fin"})
 _NAMING = frozenset({PiiType.NAMES, PiiType.CONTACT})
 _MOST_CODES = 20
 _MOSTLY, _WIDEST_LOOKUP, _WIDEST_CODE_LIST, _SAMPLED = 0.8, 3, 4, 200
@@ -269,7 +267,7 @@ def _in_a_folder(file: FolderTable, guess: SuggestedRoles, folder: Folder) -> Su
     linking = {key.column.name for key in folder.joins.keys_of(file)}
     linking |= {key.column.name for lookup in folder.lookups for key in lookup.opens if key.file is file}
     drawn = {name for name in settings.identifiers if _looks_drawn(file.table.column(name))}
-    days = [name for name in settings.quasi if _counts_days(file.table.column(name))]
+    days = [name for name in settings.quasi if counts_days(file.table.column(name))]
     if days:
         # Whoever replaced the dates has also renumbered the keys that people share, such as a hospital's.
         columns = map(file.table.column, settings.quasi)
@@ -287,29 +285,16 @@ def _in_a_folder(file: FolderTable, guess: SuggestedRoles, folder: Folder) -> Su
     return SuggestedRoles(replace(settings, **changes), reasons)
 
 
-def _whole_numbers(column: Column) -> list[int]:
-    texts = [text for text in column.values if text]
-    return list(map(int, texts)) if all(re.fullmatch(r"-?[0-9]{1,9}", text) for text in texts) else []
-
-
 def _looks_drawn(column: Column) -> bool:
     """Whether its values are the numbers from 1 up, or random."""
-    if numbers := _whole_numbers(column):
+    if numbers := whole_numbers(column):
         return max(numbers) <= 2 * len(numbers)
     return all(_RANDOM.fullmatch(text) for text in column.dictionary[:_SAMPLED].to_pylist() if text)
 
 
 def _numbers_all(column: Column) -> bool:
-    numbers = _whole_numbers(column)
+    numbers = whole_numbers(column)
     return bool(numbers) and (min(numbers), max(numbers)) == (1, len(numbers))
-
-
-def _counts_days(column: Column) -> bool:
-    """Whether a date's column holds numbers that start near 0, and so are no years, months or day numbers."""
-    named = PiiType.DATE in read_name(column.name).kinds or _MOMENTS.intersection(words_of(column.name))
-    if not named or not (numbers := _whole_numbers(column)):
-        return False
-    return bool(np.ptp(numbers) > 366 and 2 * min(numbers) < max(numbers))
 
 
 def _from_codebook(

@@ -60,6 +60,7 @@ def linked_rows(audit_input: AuditInput, cancel: TaskContext) -> Iterator[Findin
         method=_(
             "The attacker knows the quasi-identifiers of all of a person's rows, such as each visit's date."
         ),
+        of_histories=audit_input.linked,
     )
 
 

@@ -43,13 +43,17 @@ def record_linkage(audit_input: AuditInput, cancel: TaskContext) -> Iterator[Fin
         raise nothing_shared(audit_input, outside)
 
 
+def crowd_size(audit_input: AuditInput) -> int:
+    """Where one outside person fits this many people's rows, only a guess says which is theirs."""
+    return audit_input.fewest_asked or _CROWD
+
+
 def _tested(finding: Finding, audit_input: AuditInput, link: Linking) -> Finding:
     fewest, most = link.by_class(link.fits.fewest), link.by_class(link.fits.most)
     sizes = audit_input.classes.sizes
     unique, file = fewest == 1, link.other.origin.name
     matched, possible = int(sizes @ unique), int(sizes @ ((fewest <= 1) & (most >= 1)))
-    # Where one outside person fits a large class, only a guess says which of its rows is theirs.
-    crowded = unique & (audit_input.headcounts >= (audit_input.fewest_asked or _CROWD))
+    crowded = unique & (audit_input.headcounts >= crowd_size(audit_input))
     exposed = bool((unique & ~crowded).any())
     if matched and not exposed:
         message = _(

@@ -1,7 +1,7 @@
 """The other columns that the audited file shares with the outside file, as ways to join the two."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from workbench.auditing.finding import Finding, Threat
 from workbench.auditing.linkage.column_pairs import ColumnPair, namesakes, pair_columns
 from workbench.auditing.linkage.joins import Join, joins
 from workbench.auditing.linkage.linking import Linking, MatchCounts, linking
+from workbench.auditing.linkage.record_linkage import crowd_size
 from workbench.auditing.listings import MOST_LINES
 from workbench.core.blocks import TableBlock
 from workbench.core.i18n.translation import _, listing, ngettext, number, quoted, row_count
@@ -19,6 +20,7 @@ from workbench.data.grouping import Codes, Flags, group_rows, one_member
 from workbench.data.table import DataTable
 from workbench.pii.grades import Grade
 from workbench.privacy.equivalence_classes import SUPPRESSED
+from workbench.privacy.people import headcounts
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,8 @@ class _Attempt:
     # The most rows that it might tie, given the labels in doubt.
     possible: int
     outright: bool = False
+    # Those of `rows` that too few other people's read like for the match to be a guess.
+    singled_out: Codes = field(default_factory=lambda: np.empty(0, np.intp))
 
 
 def shared_columns(audit_input: AuditInput, cancel: TaskContext) -> Iterator[Finding]:
@@ -62,11 +66,13 @@ def _tested(
             )
             notices.append(Notice(message.format(name=quoted(join.name)), Severity.WARNING))
         added = pair_columns(audit_input, join.name, join.other, cancel, maybe_rounded=True)
-        attempts.append(_together(join.name, join.rows[join.single], [*quasi, added], owners, cancel))
+        attempts.append(
+            _together(audit_input, join.name, join.rows[join.single], [*quasi, added], owners, cancel)
+        )
         pairs += [] if join.outright else [added]
     if len(pairs) > 1:
         name = _("All but the keys, together")
-        attempts.append(_together(name, np.empty(0, np.intp), [*quasi, *pairs], owners, cancel))
+        attempts.append(_together(audit_input, name, np.empty(0, np.intp), [*quasi, *pairs], owners, cancel))
     attempts.sort(key=lambda attempt: (not attempt.outright, -len(attempt.rows)))
     best, already = attempts[0], np.zeros(audit_input.table.rows, np.bool_)
     if link:
@@ -110,7 +116,12 @@ def _is_confirmed(audit_input: AuditInput, join: Join, link: Linking | None) -> 
 
 
 def _together(
-    name: str, alone: Codes, pairs: Sequence[ColumnPair], owners: Codes | None, cancel: TaskContext
+    audit_input: AuditInput,
+    name: str,
+    alone: Codes,
+    pairs: Sequence[ColumnPair],
+    owners: Codes | None,
+    cancel: TaskContext,
 ) -> _Attempt:
     groups, count = group_rows(
         [(p.labels.codes, p.labels.distinct) for p in pairs], len(pairs[0].labels.codes)
@@ -118,7 +129,21 @@ def _together(
     fits = MatchCounts.of(pairs, one_member(groups, count), owners, cancel)
     rows = np.flatnonzero((fits.fewest == 1).take(groups))
     possible = int(((fits.fewest <= 1) & (fits.most >= 1)).take(groups).sum())
-    return _Attempt(name, alone, rows, fits.sure.one_row.take(groups.take(rows)), possible)
+    few = headcounts(groups, count, audit_input.people).take(groups.take(rows)) < crowd_size(audit_input)
+    other_rows = fits.sure.one_row.take(groups.take(rows))
+    return _Attempt(name, alone, rows, other_rows, possible, singled_out=rows[few])
+
+
+def _tells_more(audit_input: AuditInput, outside: DataTable) -> bool:
+    """Whether finding a row tells the outside file's holder anything: another value, or who is in the file.
+
+    The holder of the very table that a file was made from learns nothing.
+    """
+    if audit_input.ours:
+        return False
+    settings, table = audit_input.settings, audit_input.table
+    known = {*namesakes(table.names, outside), *settings.quasi, *settings.pseudonyms}
+    return outside.rows > 2 * table.rows or any(c.name not in known and c.distinct > 1 for c in table.columns)
 
 
 def _result(
@@ -139,8 +164,13 @@ def _result(
             "{count} of {total} join straight to {file} on {names}, whatever the quasi-identifiers hide.",
             count,
         )
+    elif any(not already.take(a.singled_out).all() for a in attempts) and _tells_more(audit_input, outside):
+        grade = Grade.EXPOSED
+        message = _(
+            "{file} also has {names}. With them, {count} of {total} can be matched to exactly one of its "
+            "people, and the quasi-identifiers alone miss {further} of those."
+        )
     elif further:
-        # The auditor has said that outsiders do not know these columns, so this is only a measure.
         grade = Grade.MEASURED
         message = _(
             "Someone who also knows {names} can match {count} of {total} to exactly one person of {file}. "

@@ -12,6 +12,7 @@ from workbench.auditing.linkage.column_pairs import namesakes
 from workbench.auditing.listings import MOST_LINES
 from workbench.auditing.synthetic.copied_share import CopiedShare, copied_share
 from workbench.auditing.synthetic.distance import Nearest
+from workbench.auditing.synthetic.lone_copies import lone_copies
 from workbench.auditing.synthetic.tables import ComparedTables, compare_tables
 from workbench.core.blocks import Mark, TableBlock
 from workbench.core.errors import InputError
@@ -44,10 +45,12 @@ class Copies:
     # The share of other real people of whom that is true.
     exact_by_chance: float
     exact_beyond_chance: bool
+    # The positions in `rows` of near copies that show one by one, though they are too few to estimate.
+    lone: Codes
 
     @property
     def beyond_chance(self) -> bool:
-        return self.estimate.beyond_chance or self.exact_beyond_chance
+        return self.estimate.beyond_chance or self.exact_beyond_chance or bool(len(self.lone))
 
     @property
     def certain(self) -> bool:
@@ -73,7 +76,8 @@ def find_copies(
     beyond = seldom and (
         fisher_exact(counts, "greater").pvalue < 1e-3 or (not matched and too_detailed.any())
     )
-    return Copies(searched, found, estimate, exact, sources, matched / len(control), bool(beyond))
+    lone = lone_copies(found, by_chance) if near and not estimate.beyond_chance else rows[:0]
+    return Copies(searched, found, estimate, exact, sources, matched / len(control), bool(beyond), lone)
 
 
 def check_holdout(tables: ComparedTables, cancel: TaskContext) -> None:
@@ -119,9 +123,10 @@ def copy_findings(tables: ComparedTables, cancel: TaskContext) -> Iterator[Findi
     copies = find_copies(tables, tables.synthetic, control, cancel)
     estimate, (ours, theirs) = copies.estimate, _pairs(copies)
     share, interval = estimate.share, [estimate.low, estimate.high]
+    least = len(copies.lone) / len(copies.rows)
     if copies.exact_beyond_chance:
-        least = len(copies.exact) / tables.file.rows - copies.exact_by_chance
-        share, *interval = (max(figure, least) for figure in (share, *interval))
+        least = max(least, len(copies.exact) / tables.file.rows - copies.exact_by_chance)
+    share, *interval = (max(figure, least) for figure in (share, *interval))
     notices = []
     if len(copies.rows) < tables.file.rows:
         message = _("Near copies were sought among {rows} drawn at random, and exact copies among all.")
@@ -161,6 +166,7 @@ def copy_findings(tables: ComparedTables, cancel: TaskContext) -> Iterator[Findi
 _METHOD = _(
     "Each row was compared with every real row. A copy is much nearer to one real person than to the next. "
     "The share is estimated from how often that happens, beyond what chance gives, and has a 95 % interval. "
+    "A few copies are reported if each is nearer than chance brings any row. "
     "A copy that was changed until it is as near to other people is not counted."
 )
 
@@ -173,6 +179,10 @@ def chance_method(tables: ComparedTables) -> str:
 
 
 def _sentences(copies: Copies, rows: int, share: float, interval: list[float]) -> Iterator[str]:
+    if len(copies.lone) and not copies.exact_beyond_chance:
+        message = _("{rows} are near copies of real people who are like nobody else.")
+        yield message.format(rows=row_count(len(copies.lone)))
+        return
     if copies.beyond_chance:
         message = _("About {share} of the rows are copies of real people's rows (between {low} and {high}).")
     elif not copies.estimate.contrast:
@@ -210,9 +220,8 @@ def _pairs(copies: Copies) -> tuple[Codes, Codes]:
     near, likely = copies.nearest, copies.estimate.probabilities
     order = np.lexsort((near.first - near.second, -likely.round(1)))
     order = order[(near.first < near.second).take(order)]
-    order = (
-        order[: max(1, np.count_nonzero(likely.take(order) > 0.5))] if copies.estimate.beyond_chance else []
-    )
+    order = order[: max(1, np.count_nonzero(likely.take(order) > 0.5))]
+    order = order if copies.estimate.beyond_chance else copies.lone
     ours, theirs = copies.rows.take(order), near.rows.take(order)
     if not copies.exact_beyond_chance:
         return ours, theirs

@@ -44,6 +44,8 @@ class CommandState:
     name: str = ""
     modified: bool = False
     table: "DataTable | None" = None
+    # What the header says, where it is about more than `table`.
+    caption: str = ""
 
 
 class WorkspacePage(QStackedWidget):

@@ -41,6 +41,7 @@ def test_a_folder_is_audited_and_each_table_has_its_roles(user, tmp_path):
     officer.choose(tables, "visits.csv")
     officer.give(QUASI, "diagnosis")
     assert officer.figures[k] == "12"
+    assert officer.window.commands.caption.text() == "handover · tables: 2"
     officer.choose(tables, "patients.csv")
     assert officer.case.table.names == ["patient_id", "sex", "age"] and officer.figures[k] == "12"
 

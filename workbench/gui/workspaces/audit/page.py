@@ -13,7 +13,7 @@ from workbench.auditing.decision.audit_file import SUFFIX, is_saved_audit
 from workbench.auditing.folder.folder_input import is_folder
 from workbench.core.errors import WorkbenchError
 from workbench.core.files.atomic import WriteMode, atomic_write, check_target
-from workbench.core.i18n.translation import _
+from workbench.core.i18n.translation import _, number
 from workbench.core.json_text import as_json
 from workbench.core.notices import Fix, Notice, Severity
 from workbench.core.tasks import TaskContext
@@ -98,8 +98,13 @@ class AuditPage(WorkspacePage):
         case = document.case
         name = _("Release of {file}").format(file=case.file_name) if case.result else case.file_name
         menus = (view.columns.menu,)
+        caption = ""
+        if case.folder:
+            count = number(len(case.folder.data))
+            caption = _("{folder} · tables: {count}").format(folder=case.file_name, count=count)
+        unsaved = self._saver.unsaved(case)
         return CommandState(
-            commands.report, offered, renamed, menus, reading, name, self._saver.unsaved(case), case.table
+            commands.report, offered, renamed, menus, reading, name, unsaved, case.table, caption
         )
 
     def open(self, path: Path) -> None:
