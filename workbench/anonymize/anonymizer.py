@@ -39,6 +39,7 @@ from workbench.core.notices import InputWarning, Notice
 from workbench.core.tasks import NEVER, TaskContext
 from workbench.data.grouping import Codes, Counts, totals
 from workbench.data.table import DataTable
+from workbench.data.values.sensitive_values import notices_of
 from workbench.privacy.households import Households
 from workbench.privacy.people import People
 from workbench.privacy.roles import Role
@@ -96,7 +97,7 @@ class Anonymizer(PreparedTable):
         return [
             *self.table.notices,
             *self.changes(settings),
-            *(notice for column in columns for notice in column.notices),
+            *notices_of(columns),
             *undecided_notice(settings, self.table),
         ]
 

@@ -206,18 +206,11 @@ class AnonymizationResult:
         }
 
     def checks(self) -> list[ThresholdCheck]:
-        """The engine's own figures, with ℓ and t even if not asked. An export is checked again."""
-        checker, measures = _("Workbench"), list(self.measures)
-        for name, column in self.figures.sensitive.items():
-            asked = {measure.name.split("_")[0] for measure in measures if measure.column == name}
-            if "l" not in asked:
-                measures.append(ObtainedFigure("l", None, int(column.l.min()), name))
-            if "t" not in asked:
-                for of_input, t in ((True, column.t_input), (False, column.t_released)):
-                    measures.append(ObtainedFigure("t", None, float(t.max()), name, against_input=of_input))
+        """The engine's own figures. An export is checked again."""
+        checker = _("Workbench")
         limit = self.settings.privacy.suppression_limit(self.source.rows)
         return [
-            *(figure_check(checker=checker, **vars(measure)) for measure in measures),
+            *(figure_check(checker=checker, **vars(measure)) for measure in self.measures),
             suppression_check(limit, self.suppressed, checker, self.held_back),
         ]
 

@@ -37,9 +37,9 @@ def _kept(result: AnonymizationResult, *, searching: bool = False) -> str:
     if result.settings.household is not None and result.suppressed:
         cautions.append(_("households kept whole"))
     if any(column.cut is None and column.level is None for column in result.generalisations.values()):
-        cautions.append(_("columns mix levels"))
+        cautions.append(_("detail varies from row to row"))
     if RECIPES[result.settings.method].overlapping:
-        cautions.append(_("labels can be narrowed"))
+        cautions.append(_("an attacker who knows the method learns more"))
     if count := len(warnings_among(result.notices)):
         cautions.append(ngettext("{count} warning", "{count} warnings", count).format(count=count))
     return " · ".join([sentence, *cautions])

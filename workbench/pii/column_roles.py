@@ -354,5 +354,5 @@ class _Evidence:
         median, top = float(np.median(numbers)), float(numbers.max())
         baby = _BIRTH_WEIGHTS[0] < median < _BIRTH_WEIGHTS[1] and top < 2 * median
         # Weights are scaled to a mean of one, or to the size of a population.
-        scaled = numbers.min() < 1 < top and 0.5 < median < 2
+        scaled = numbers.min() < 1 < top and (0.5 < median < 2 or 0.8 < numbers.mean() < 1.25)
         return bool(scaled or (top > _HEAVIEST_BODY and median > _HEAVIEST_BODY / 2 and not baby))

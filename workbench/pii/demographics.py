@@ -9,7 +9,10 @@ from workbench.data.grouping import Counts, spread
 from workbench.data.table import Column
 from workbench.data.values.notation import ValueType
 from workbench.data.values.quantities import Quantities
-from workbench.pii.column_names import speaks_of
+from workbench.pii.column_names import speaks_of, words_of
+from workbench.pii.questions import is_about_the_interviewer, label_words
+from workbench.pii.subjects import mentions
+from workbench.pii.words import word_lists
 
 _WOMEN = {"f", "w", "female", "woman", "girl", "femme", "féminin", "fille", "weiblich", "mujer", "femenino"}
 _MEN = {"m", "h", "male", "man", "boy", "homme", "masculin", "garçon", "männlich", "hombre", "masculino"}
@@ -32,12 +35,25 @@ def trait_of(column: Column) -> Demographic | None:
     def says(topic: str) -> bool:
         return speaks_of(column.name, topic) or speaks_of(label, topic)
 
+    if is_about_the_interviewer(column):
+        return None
     if column.distinct <= _MOST_SEXES and (says("sex") or are_both_sexes(column.values, column.counts)):
         return Demographic.SEX
     if says("age"):
         return Demographic.AGE
     elsewhere = any(map(says, ("place", "health alone", "measure")))
-    return Demographic.BIRTH if says("birth") and not elsewhere else None
+    if elsewhere or not says("birth"):
+        return None
+    # A few answers in words are those of "born abroad" or "born again".
+    in_words = column.distinct <= _MOST_SEXES and not any(map(str.isdigit, "".join(column.values)))
+    return None if in_words else Demographic.BIRTH
+
+
+def breakdown_of(column: Column) -> int | None:
+    """Its place among the traits by which answers are usually tabulated, such as schooling or region."""
+    texts = words_of(column.name), label_words(column)[:3]
+    titles = (title for title in word_lists() if title.startswith("breakdown "))
+    return next((n for n, title in enumerate(titles) if any(mentions(title, each) for each in texts)), None)
 
 
 def may_be_ages(quantities: Quantities | None) -> bool:

@@ -23,6 +23,7 @@ def word_lists() -> dict[str, frozenset[str]]:
     document |= {f"topic {topic}": text for topic, text in document.pop("topics").items()}
     document |= {f"subject {kind}": text for kind, text in document.pop("subjects").items()}
     document |= {f"values {kind}": text for kind, text in document.pop("in_values").items()}
+    document |= {f"breakdown {topic}": text for topic, text in document.pop("breakdowns").items()}
     filler = document["filler"].split(", ")
 
     def spellings(text: str) -> Iterator[str]:

@@ -24,13 +24,13 @@ def _ages(*ages):
 @pytest.mark.parametrize(
     ("method", "marks"),
     [
-        ("Subtree", {"11": "◀ used", "12": "◀ used", "[20, 30)": "◀ used"}),
-        ("Sibling", {"11": "◀ used", "12": "◀ used", "21": "◀ used", "[20, 30)": "◀ 50\u00a0%"}),
+        ("Subtree", {"11": "✓ yes", "12": "✓ yes", "[20, 30)": "✓ yes"}),
+        ("Sibling", {"11": "✓ yes", "12": "✓ yes", "21": "✓ yes", "[20, 30)": "✓ 50\u00a0%"}),
     ],
 )
 def test_the_tree_marks_the_cut(user, tmp_path, method, marks):
     user.open(write_project(tmp_path, _ages(11, 11, 12, 12, 21, 21, 22, 23), {"age": _TENS}, k=2))
-    assert user.marks() == {"[10, 20)": "◀ used", "[20, 30)": "◀ used"}
+    assert user.marks() == {"[10, 20)": "✓ yes", "[20, 30)": "✓ yes"}
     user.choose(user.space.thresholds.method, method)
     assert user.marks() == marks
     assert user.space.hierarchy.status.text().startswith("Levels differ by value")
@@ -45,8 +45,8 @@ def test_a_local_column_is_said_to_mix_levels(user, tmp_path):
     user.choose(methods, "Local")
     status = user.space.hierarchy.status.text()
     assert status.startswith("Mixes levels row by row") and "exact values (" in status
-    assert user.marks()["11"] == "◀ used" and "12" not in user.marks()
-    assert "columns mix levels" in user.verdict
+    assert user.marks()["11"] == "✓ yes" and "12" not in user.marks()
+    assert "detail varies from row to row" in user.verdict
 
 
 def test_limits_are_set_from_a_node_and_stay_in_sight(clinic):
@@ -95,7 +95,7 @@ def test_numbers_are_coded_and_averaged(user, tmp_path):
     user.type_text(fold.top, "100")
     user.type_text(user.steer("age").top, "80")
     assert fold.aggregate.currentText() == "Interval"
-    assert user.marks() == {"[10, 20)": "◀ used", "[80, 90)": "◀ coded", "[90, 100)": "◀ coded"}
+    assert user.marks() == {"[10, 20)": "✓ yes", "[80, 90)": "✓ capped", "[90, 100)": "✓ capped"}
     user.type_text(fold.bottom, "x")
     assert "Not applied" in fold.problem.label.text()
     QTest.keyClick(fold.bottom, Qt.Key.Key_Return)

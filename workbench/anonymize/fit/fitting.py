@@ -9,7 +9,13 @@ from workbench.anonymize.anonymizer import Anonymizer
 from workbench.anonymize.fit.choices import free_choices, kept_choices, renumbered, whole_range
 from workbench.anonymize.fit.descent import Partitions
 from workbench.anonymize.fit.levels import nested_levels
-from workbench.anonymize.fit.selection import as_good_as_hidden, columns_that_fit, hindering_columns
+from workbench.anonymize.fit.selection import (
+    as_good_as_hidden,
+    columns_that_fit,
+    fit_of_survey,
+    hindering_columns,
+    is_wide,
+)
 from workbench.anonymize.fit.table_fit import TableFit
 from workbench.core.errors import UnmetError
 from workbench.core.i18n.translation import _, listing, quoted
@@ -79,6 +85,15 @@ def fit_hierarchies(
     names = columns_that_fit(replace(fit, cancel=cancel.subtask(0.1, 0.3)), quasi, optional)
     fit = replace(fit, cancel=cancel.subtask(0.3, 0.8))
     earlier: Partitions = ()
+    questions: list[str] = []
+    if is_wide(fit):
+        # They were chosen with care, and a finer age is not worth the loss of one.
+        fit = replace(fit, essential=names)
+        earlier, questions = fit_of_survey(fit, names)
+        settings = settings.with_columns(questions, role=None, did_not_fit=True)
+        fit = replace(
+            fit, problem=_table_fit(anonymizer, settings, free, True, fit.cancel.subtask(0, 0)).problem
+        )
     while True:
         descent, partitions = fit.best(names, earlier)
         if hindering := hindering_columns(fit, names, partitions):
@@ -86,7 +101,7 @@ def fit_hierarchies(
             found = fit_hierarchies(
                 anonymizer, fewer, cancel, optional=optional, stated=stated, first_release=True
             )
-            return replace(found, left_out=(*found.left_out, *hindering))
+            return replace(found, left_out=(*found.left_out, *hindering, *questions))
         if not (hidden := as_good_as_hidden(fit, names, descent, partitions)):
             break
         earlier = tuple(each for name, each in zip(names, partitions, strict=True) if name not in hidden)
@@ -109,7 +124,7 @@ def fit_hierarchies(
             fitted_levels[name] = next(same, 0) if partition.max() else 0
     shown = [name for name, each in zip(names, partitions, strict=True) if first_release and each.max()]
     fitted, loss = _held_to_the_fit(anonymizer, fit, fitted, fitted_levels, shown, cancel.subtask(0.9, 1))
-    return Fit(fitted, loss, tuple(fitted_levels), left_out, sent)
+    return Fit(fitted, loss, tuple(fitted_levels), (*left_out, *questions), sent)
 
 
 def sent_sentence(names: Sequence[str]) -> str:

@@ -8,7 +8,8 @@ import numpy as np
 from workbench.anonymize.fit.choices import whole_range
 from workbench.anonymize.fit.descent import Descent, Partitions
 from workbench.anonymize.fit.table_fit import TableFit
-from workbench.data.grouping import Counts, totals
+from workbench.data.grouping import Codes, Counts, totals
+from workbench.pii.demographics import breakdown_of
 from workbench.privacy.homogeneity import NoHomogeneousClass
 
 # A column tells the recipient next to nothing if it loses the first, or keeps the second of its entropy.
@@ -22,7 +23,12 @@ _FAIR_LOSS = 0.22
 # A sensitive column must be able to go with age and sex in classes of this many times k, or in
 # this many classes if the table is small.
 _ROOMY = 8
-_MOST_MISSES, _MOST_TRIED = 8, 14
+# A survey with this many sensitive columns gets classes of about this many times k, or this many classes.
+_MANY_SENSITIVE, _WIDE_TIMES, _WIDE_CLASSES = 30, 3, 16
+# To keep more quasi-identifiers, it does without at most the first share of those columns, and lets age
+# and sex lose the second.
+_MOST_GIVEN_UP, _WIDE_LOSS = 0.15, 0.14
+_MOST_MISSES, _MOST_TRIED, _WIDE_TRIES = 8, 14, 4
 
 
 def columns_that_fit(fit: TableFit, quasi: Sequence[str], optional: Collection[str]) -> list[str]:
@@ -34,9 +40,12 @@ def columns_that_fit(fit: TableFit, quasi: Sequence[str], optional: Collection[s
     if not fit.first_release and len(names) == len(quasi):
         return names
     entropies = {name: _entropy(fit.choices[name].column.counts) for name in quasi}
-    are_guesses, names = not names, names or [min(quasi, key=entropies.__getitem__)]
+    are_guesses, wide = not names, is_wide(fit)
+    if wide:
+        names = [name for name in names if name in fit.essential or name in fit.stated]
+    names = names or [min(quasi, key=lambda name: (name in optional, entropies[name]))]
     while True:
-        descent = replace(fit.descent(names)[0], judge=None)
+        descent = _quick_descent(fit, names)[0]
         partitions = descent.from_exact_values().partitions
         if not (hidden := as_good_as_hidden(fit, names, descent, partitions)):
             break
@@ -45,18 +54,45 @@ def columns_that_fit(fit: TableFit, quasi: Sequence[str], optional: Collection[s
     before = descent.column_losses(partitions).mean()
     allowed = _FAIR_LOSS if are_guesses else max(before + _MOST_COST_TO_OTHERS, _SMALL_LOSS)
     waiting = sorted(set(quasi) - set(names), key=lambda name: (name in optional, entropies[name], name))
+    if wide:
+        waiting = _breakdowns_first(fit, [name for name in waiting if entropies[name] > _LEAST_ENTROPY])
     misses = 0
     for name in waiting[:_MOST_TRIED]:
-        descent = replace(fit.descent([*names, name])[0], judge=None)
+        descent = _quick_descent(fit, [*names, name])[0]
         found = descent.settled((*partitions, fit.choices[name].fixed[0]), 2)
         losses = descent.column_losses(found.partitions)
-        most = allowed if name in optional else max(allowed, _FAIR_LOSS)
+        most = allowed if name in optional else max(allowed, _WIDE_LOSS if wide else _FAIR_LOSS)
         cheap = losses[: required or None].mean() <= most and losses[-1] <= _MOST_OPTIONAL_LOSS
         if cheap and not as_good_as_hidden(fit, [*names, name], descent, found.partitions):
             names, partitions = [*names, name], found.partitions
         elif (misses := misses + 1) == _MOST_MISSES:
             break
     return [name for name in quasi if name in names]
+
+
+def _breakdowns_first(fit: TableFit, names: Sequence[str]) -> list[str]:
+    """A wide survey has room for few quasi-identifiers, so one of each usual breakdown is tried first."""
+    usual: dict[int, str] = {}
+    for name in names:
+        if (place := breakdown_of(fit.choices[name].column)) is not None:
+            usual.setdefault(place, name)
+    others = (name for name in names if breakdown_of(fit.choices[name].column) is None)
+    return [*(usual[place] for place in sorted(usual)), *others]
+
+
+def is_wide(fit: TableFit) -> bool:
+    rules = sum(isinstance(model, NoHomogeneousClass) for model in fit.problem.models)
+    return fit.first_release and rules >= _MANY_SENSITIVE
+
+
+def _quick_descent(fit: TableFit, names: Sequence[str], *, roomy: bool = False) -> tuple[Descent, Codes]:
+    """It goes by k alone. Among many sensitive columns, a small class always shows one value of some."""
+    descent, of_row = fit.descent(names)
+    if not (roomy or is_wide(fit)):
+        return replace(descent, judge=None), of_row
+    times, fewest = (_ROOMY, _ROOMY) if roomy else (_WIDE_TIMES, _WIDE_CLASSES)
+    k = max(descent.k, min(times * descent.k, fit.problem.lattice.rows / fewest))
+    return replace(descent, judge=None, k=k, tuples=replace(descent.tuples, differing=())), of_row
 
 
 def as_good_as_hidden(
@@ -99,23 +135,40 @@ def hindering_columns(fit: TableFit, names: Sequence[str], partitions: Partition
     )
     if not fit.first_release or not any(choices.tells_nothing(each) for choices, each in chosen):
         return []
-    descent, of_row = fit.descent(essential)
-    roomy = max(descent.k, min(_ROOMY * descent.k, fit.problem.lattice.rows / _ROOMY))
-    by_k = replace(descent, judge=None, k=roomy, tuples=replace(descent.tuples, differing=()))
-    classes = fit.classes(descent, of_row, by_k.from_exact_values().partitions)[1]
+    descent, of_row = _quick_descent(fit, essential, roomy=True)
+    hindering, rules = _costly_rules(fit, descent, of_row, descent.from_exact_values().partitions)
+    # Without most of its sensitive columns, a release would have little to show beside age and sex.
+    return hindering if 2 * len(hindering) <= rules else []
+
+
+def fit_of_survey(fit: TableFit, names: Sequence[str]) -> tuple[Partitions, list[str]]:
+    """A wide survey's roomy groups, and the few sensitive columns that would forbid them.
+
+    Those are mostly follow-up questions, of which a class may have a single answer.
+    """
+    descent, of_row = _quick_descent(fit, names)
+    partitions = descent.improved(descent.from_exact_values(), _WIDE_TRIES).partitions
+    hindering, rules = _costly_rules(fit, descent, of_row, partitions)
+    return partitions, hindering[::-1][: int(_MOST_GIVEN_UP * rules)]
+
+
+def _costly_rules(
+    fit: TableFit, descent: Descent, of_row: Codes, partitions: Partitions
+) -> tuple[list[str], int]:
+    """The columns whose homogeneous classes would pass the suppression limit, and how many were judged."""
+    classes = fit.classes(descent, of_row, partitions)[1]
     failing = {
-        model.column: model.judge(classes).failing & (classes.headcounts >= descent.k)
+        model.column: model.judge(classes).failing & (classes.headcounts >= fit.problem.k)
         for model in fit.problem.models
         if isinstance(model, NoHomogeneousClass) and model.column not in fit.stated
     }
-    hindering, suppressed = [], np.zeros(len(classes), np.bool_)
+    hindering, suppressed = [], classes.headcounts < fit.problem.k
     for name in sorted(failing, key=lambda name: int(classes.sizes @ failing[name])):
         if classes.sizes @ (suppressed | failing[name]) > descent.limit:
             hindering.append(name)
         else:
             suppressed |= failing[name]
-    # Without most of its sensitive columns, a release would have little to show beside age and sex.
-    return hindering if 2 * len(hindering) <= len(failing) else []
+    return hindering, len(failing)
 
 
 def _entropy(counts: Counts) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from workbench.core.i18n.translation import _, listing, ngettext, quoted
+from workbench.core.i18n.translation import _, listing, ngettext, number, quoted
 from workbench.core.notices import Fix, Notice
 from workbench.data.grouping import Codes, Flags, narrow
 from workbench.data.table import Column, text_array
@@ -20,6 +20,7 @@ from workbench.data.values.typed_column import TypedColumn, interpret
 from workbench.data.values.value_warnings import MarkerNotice, MergeNotice
 
 _MARKS = (*type_inference.MISSING_MARKERS, "*", *type_inference.NO_VALUE_MARKS)
+_MOST_NOTED = 5
 _PUNCTUATION = r"""[\s.,;:!?'"’()\[\]_/]+"""
 
 
@@ -82,6 +83,24 @@ def _without_punctuation(typed: TypedColumn) -> TypedColumn:
     return _regrouped(typed, typed.codes, texts, np.arange(typed.distinct))
 
 
+class MarksNote(Notice):
+    """Says which of a column's texts count as missing."""
+
+
+def notices_of(columns: Sequence[TypedColumn]) -> list[Notice]:
+    """A survey has "Don't know" under every question, which one note then says for all."""
+    notices = [notice for column in columns for notice in column.notices]
+    marked = [c.name for c in columns if any(isinstance(notice, MarksNote) for notice in c.notices)]
+    if len(marked) <= _MOST_NOTED:
+        return notices
+    message = _(
+        "In {count} sensitive columns, answers such as “Don't know” count as missing, so they add nothing "
+        "to ℓ: {names}."
+    )
+    together = Notice(message.format(count=number(len(marked)), names=listing(map(quoted, marked))))
+    return [*(notice for notice in notices if not isinstance(notice, MarksNote)), together]
+
+
 def _marks_notice(column: Column, reading: ParseOptions, marks: Sequence[str]) -> Iterator[Notice]:
     if marks:
         message = ngettext(
@@ -91,7 +110,7 @@ def _marks_notice(column: Column, reading: ParseOptions, marks: Sequence[str]) -
         )
         real = replace(reading, not_missing=(*reading.not_missing, *marks))
         fix = Fix(_("Count as a real value"), SetParseOptions(column.name, real))
-        yield Notice(message.format(where=column.where, values=listing(map(quoted, marks))), fixes=(fix,))
+        yield MarksNote(message.format(where=column.where, values=listing(map(quoted, marks))), fixes=(fix,))
 
 
 def _spellings_notice(column: Column, reading: ParseOptions, typed: TypedColumn) -> Iterator[Notice]:

@@ -153,9 +153,9 @@ class ColumnOptions(QWidget):
         self._kind = ValueType.TEXT
         self._jobs = JobRunner(self)
         self.form: ColumnOptionsForm | None = None
-        self.toggle = QAction(_("&Steer this column"), self, checkable=True, iconText=_("Steer"))
+        self.toggle = QAction(_("Option&s of this column"), self, checkable=True, iconText=_("Options"))
         self.toggle.setShortcut(QKeySequence("Ctrl+L"))
-        self.toggle.setToolTip(tooltip(glossary.STEER))
+        self.toggle.setToolTip(tooltip(glossary.COLUMN_OPTIONS))
         self.toggle.toggled.connect(self._toggled)
         self.button = QToolButton()
         self.button.setDefaultAction(self.toggle)

@@ -181,7 +181,7 @@ class TreeModel(QAbstractItemModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         if role == _ALIGNMENT and section == ROWS:
             return _RIGHT
-        return (_("Group or value"), _("Rows"), "")[section] if role == _DISPLAY else None
+        return (_("Group or value"), _("Rows"), _("Released"))[section] if role == _DISPLAY else None
 
     def supportedDropActions(self) -> Qt.DropAction:
         return Qt.DropAction.MoveAction
@@ -226,8 +226,8 @@ class TreeModel(QAbstractItemModel):
 
 def _mark(node: Node, use: LevelUse) -> str:
     if use.coded:
-        return _("◀ coded")
-    return _("◀ used") if use.rows == node.rows else f"◀ {percent(use.rows / node.rows, 0)}"
+        return _("✓ capped")
+    return _("✓ yes") if use.rows == node.rows else f"✓ {percent(use.rows / node.rows, 0)}"
 
 
 def _explained(node: Node, use: LevelUse) -> str:

@@ -37,7 +37,7 @@ class HierarchyTree(QTreeView):
         header.setSectionsMovable(False)
         header.setSectionResizeMode(LABEL, QHeaderView.ResizeMode.Stretch)
         header.resizeSection(ROWS, self.fontMetrics().horizontalAdvance("0,000,000") + 10)
-        header.resizeSection(USED, self.fontMetrics().horizontalAdvance(_("◀ coded")) + 20)
+        header.resizeSection(USED, self.fontMetrics().horizontalAdvance(_("✓ capped")) + 20)
 
         # In the order of opening.
         self._opened_by_user: dict[str, None] = {}

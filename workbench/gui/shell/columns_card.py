@@ -111,7 +111,7 @@ class ColumnsCard(Card, Generic[RoleKey]):
 
     def show_remarks(self, name: str, remarks: str, mark: QIcon) -> None:
         item, count = self.items[name], number(self._table.column(name).distinct)
-        about = _("{name}\nDifferent values: {count}").format(name=name, count=count)
+        about = _("{name}\nDifferent values: {count}").format(name=item.text(NAME), count=count)
         item.setToolTip(NAME, tooltip(f"{about}\n{remarks}".strip()))
         item.setData(NAME, Qt.ItemDataRole.AccessibleDescriptionRole, remarks)
         item.setIcon(NAME, mark)

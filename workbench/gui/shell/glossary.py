@@ -78,7 +78,7 @@ MIN_PRESENCE = _("Of the people in the population who look alike, at least this 
 TIME_LIMIT = _("After this many seconds, a search ends with the best release that it has found.")
 STOP = _("End the search now with the best release so far, which can then be exported.")
 
-STEER = _("Set this column's level limits and weight, and what becomes of its numbers.")
+COLUMN_OPTIONS = _("Set this column's level limits and weight, and what becomes of its numbers.")
 PROTECT = _("Round, group or change at random the values of this column, with a preview.")
 WEIGHT = _("Detail lost in a column of weight 2 counts double, so the search spares it.")
 LOWEST = _("The column is never released more finely than its lowest level.")

@@ -1,4 +1,4 @@
-"""A flat list in which some cells open a menu for every selected row."""
+"""A list in which some cells open a menu for every selected row."""
 
 from collections.abc import Sequence
 
@@ -30,7 +30,8 @@ class MenuList(QTreeWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         index = self.indexAt(event.position().toPoint())
         plain = event.button() is Qt.MouseButton.LeftButton and not event.modifiers()
-        if not (plain and index.column() in self._menu_columns):
+        heading = not index.flags() & Qt.ItemFlag.ItemIsSelectable
+        if heading or not (plain and index.column() in self._menu_columns):
             super().mousePressEvent(event)
             return
         if not self.selectionModel().isSelected(index):

@@ -1,5 +1,6 @@
 """What columns say about each other's roles: copies, bands, dummies and series of questions."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,12 +15,13 @@ from workbench.data.table import Column, DataTable
 from workbench.data.values.notation import ValueType
 from workbench.data.values.quantities import read_quantities, real_values
 from workbench.data.values.type_inference import ParseOptions
+from workbench.pii import questions
 from workbench.pii.column_content import MOST_CATEGORIES
 from workbench.pii.column_names import read_name, speaks_of, words_of
 from workbench.pii.demographics import Demographic, trait_of
 from workbench.pii.pii_type import PiiType
 from workbench.pii.proxies import prediction_errors
-from workbench.pii.subjects import mentions
+from workbench.pii.subjects import mentions, subjects_of
 from workbench.pii.words import word_list
 from workbench.privacy.roles import Role
 from workbench.project.suggestions.profile import ColumnProfile
@@ -38,7 +40,8 @@ _MOST_LISTED = 60
 _ROWS_A_PLACE = 50
 # Only so many quasi-identifiers, and sensitive columns, are compared with every other column.
 _MOST_COMPARED, _MOST_SENSITIVE = 40, 100
-_SHORTEST_CHECKLIST = 5
+_SHORTEST_CHECKLIST, _SHORTEST_BATTERY = 5, 3
+_LONGEST_TITLE, _ALL_BUT_A_FEW = 4, 0.95
 _MOST_BANDS = 5
 _PLACES = (PiiType.PLACE, PiiType.POSTAL, PiiType.POSTAL_CODES)
 _DATES = (PiiType.DATE, PiiType.DATES)
@@ -49,6 +52,7 @@ _SMALLER_PLACE = _("Its places are too small to release, and {name} gives the la
 _BIRTH = _("It tells the age, which {name} gives more simply.")
 _SAME_TIME = _("It moves with {name}, and would give back what is hidden there.")
 _SAME_AS_SENSITIVE = _("It follows from {name}, which is sensitive.")
+_ANSWER = _("It is a question with a few stock answers, which others are unlikely to know.")
 _SERIES = _("It is one of a series of columns with the same answers, as in a questionnaire.")
 _AREAS = _("The survey's design tells {name}. Give it a role if the recipient needs standard errors.")
 _SMALL_AREAS = _(
@@ -175,6 +179,7 @@ def with_relations(
     rows = _rows_compared(table, profiles)
     columns = [_Sampled(*each, rows) for each in zip(profiles, table.columns, readings, strict=True)]
     _leave_out_unusable(columns)
+    _recognise_answers(columns, cancel)
     _leave_out_repeats(columns, cancel)
     _leave_out_telling_design(columns)
     _recognise_copies_of_sensitive(columns, cancel)
@@ -220,10 +225,45 @@ def _leave_out_unusable(columns: Sequence[_Sampled]) -> None:
         located = profile.kind is PiiType.PLACE and mentions("coordinates", words_of(profile.name))
         if not profile.distinct:
             _leave_out(column, _("It is empty."))
+        elif questions.is_about_the_interviewer(column.column):
+            _leave_out(column, _("It describes the interviewer, who worked in one area."))
         elif has_sex and "".join(words_of(profile.name)) in word_list("honorifics"):
             _leave_out(column, _("It is part of a name, and another column gives the sex."))
         elif located and column.numbers is not None and (column.numbers[column.filled] % 1).any():
             _leave_out(column, _("Coordinates can point to a home, and make no areas that can be read."))
+
+
+def _recognise_answers(columns: Sequence[_Sampled], cancel: TaskContext) -> None:
+    """A question that takes a few stock answers is no trait, though it may mention a country or a job."""
+    asked = {c: _answers(c) for c in columns if questions.is_question(c.column) and c.numbers is None}
+    of_no_trait = Counter(
+        answers for c, answers in asked.items() if c.profile.kind.is_guess or c.profile.role is Role.SENSITIVE
+    )
+    for column in cancel.between(c for c in columns if c.profile.choice is Role.QUASI and not c.trait):
+        profile, answers = column.profile, asked.get(column, frozenset())
+        if profile.kind is PiiType.TRAIT_VALUES:
+            continue
+        texts = [text for text in column.column.values if text.lower() in answers] if answers else []
+        if not texts:
+            is_answer = False
+        elif questions.are_yes_and_no(texts):
+            # What few people say yes to can point to them, if others can see it.
+            is_answer = profile.kind.is_guess and column.counts.max() <= _ALL_BUT_A_FEW * column.counts.sum()
+        else:
+            shared = of_no_trait[answers] >= _SHORTEST_BATTERY
+            plain = profile.kind.is_guess and questions.are_statements(texts)
+            is_answer = shared or plain or questions.are_opinions(texts)
+        if is_answer:
+            _make_sensitive(column, _ANSWER)
+        elif _is_named_in_passing(column):
+            column.profile = replace(profile, guessed=True)
+
+
+def _is_named_in_passing(column: _Sampled) -> bool:
+    """Whether only a late word of a long label makes it a quasi-identifier, as in "Is there a school?"."""
+    kind, words = column.profile.kind, questions.label_words(column.column)
+    by_label = column.profile.explanation == kind.label_reason
+    return by_label and len(words) > _LONGEST_TITLE and kind not in subjects_of(" ".join(words[:2]))
 
 
 def _leave_out_repeats(columns: Sequence[_Sampled], cancel: TaskContext) -> None:

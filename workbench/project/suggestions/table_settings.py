@@ -10,7 +10,7 @@ from workbench.core.notices import Notice, Severity
 from workbench.core.tasks import NEVER, TaskContext
 from workbench.data.table import Column, DataTable
 from workbench.data.values.notation import ValueType
-from workbench.data.values.sensitive_values import counted
+from workbench.data.values.sensitive_values import counted, notices_of
 from workbench.data.values.type_inference import ParseOptions
 from workbench.data.values.typed_column import interpret
 from workbench.pii.column_values import present_values
@@ -64,12 +64,14 @@ def first_settings(
 def table_notices(table: DataTable, profiles: Sequence[ColumnProfile]) -> Iterator[Notice]:
     """What to know about the file, and about the columns that a release would depend on."""
     yield from table.notices
+    columns = []
     for profile in profiles:
         if profile.choice in (Role.QUASI, Role.SENSITIVE) and profile.distinct <= _MOST_INTERPRETED:
             with suppress(InputError):
                 column = table.column(profile.name)
                 typed = interpret(column, suggested_reading(column, ParseOptions(), profile.role))
-                yield from (counted(column, typed) if profile.role is Role.SENSITIVE else typed).notices
+                columns.append(counted(column, typed) if profile.role is Role.SENSITIVE else typed)
+    yield from notices_of(columns)
     if not any(profile.choice is Role.QUASI for profile in profiles):
         message = _(
             "No column looks like a quasi-identifier, and a release needs one. Tag what others can know."

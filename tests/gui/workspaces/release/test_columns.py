@@ -6,9 +6,20 @@ from PySide6.QtTest import QTest
 from tests.gui.driver import CONTROL
 from tests.support import CLINIC, write_file, write_project
 from workbench.data.values.notation import ValueType
-from workbench.gui.shell.columns_card import ROLE, TYPE
+from workbench.gui.shell.columns_card import NAME, ROLE, TYPE
 from workbench.gui.workspaces.release.tabs import RELEASE
 from workbench.privacy.roles import LEFT_OUT, Role
+
+
+def listed(card):
+    groups = map(card.list.topLevelItem, range(card.list.topLevelItemCount()))
+    return {
+        group.text(NAME): [
+            n for n, item in card.items.items() if item.parent() is group and not item.isHidden()
+        ]
+        for group in groups
+        if not group.isHidden()
+    }
 
 
 def test_only_tagged_columns_other_than_identifiers_are_released(user, tmp_path):
@@ -19,16 +30,35 @@ def test_only_tagged_columns_other_than_identifiers_are_released(user, tmp_path)
     user.tag("insensitive", "ward")
     assert user.tab(RELEASE)[0] == ["Class", "Size", "age", "sex", "illness", "ward"]
     assert '1 column is undecided, and is not released until it has a role: "note"' in user.notices
-    assert user.space.columns.caption.text() == "4 of 6 released"
+    assert listed(user.space.columns) == {
+        "Outsiders could know (2)": ["age", "sex"],
+        "Sensitive columns (1)": ["illness"],
+        "Also released (1)": ["ward"],
+        "Undecided, so not released (1)": ["note"],
+        "Not released (1)": ["name"],
+    }
+    QTest.keyClicks(user.space.columns.find_box, "ILL")
+    assert listed(user.space.columns) == {"Sensitive columns (1)": ["illness"]}
+
+
+def test_the_list_says_what_becomes_of_each_column(clinic):
+    def fates():
+        return [clinic.space.columns.items[name].text(ROLE) for name in ("name", "age", "illness")]
+
+    assert fates() == ["identifier ▾", "2 groups ▾", "unchanged ▾"]
+    clinic.type_value("k", 10)
+    assert fates()[1] == "hidden ▾"
+    clinic.type_value("k", 1)
+    assert fates()[1] == "unchanged ▾"
 
 
 def test_a_column_that_is_left_out_draws_no_note(clinic):
     card = clinic.space.columns
-    assert card.items["note"].text(ROLE).startswith("Undecided")
+    assert card.items["note"].text(ROLE).startswith("choose a role")
     clinic.review("1 column is undecided", "Leave it out")
     clinic.select_columns("ward")
     clinic.trigger(card.role_actions[LEFT_OUT])
-    assert all(card.items[name].text(ROLE).startswith("Left out") for name in ("ward", "note"))
+    assert all(card.items[name].text(ROLE).startswith("left out") for name in ("ward", "note"))
     assert "undecided" not in clinic.notices and "ward" not in clinic.tab(RELEASE)[0]
     clinic.tag("insensitive", "ward")
     assert not clinic.settings.column("ward").left_out
@@ -48,6 +78,8 @@ def test_roles_are_set_from_the_keyboard(clinic, qtbot):
     qtbot.waitUntil(clinic.window.isActiveWindow)
     columns = clinic.space.columns.list
     QTest.keyClick(columns, Qt.Key.Key_End)
+    for _past_the_identifier_and_its_heading in range(2):
+        QTest.keyClick(columns, Qt.Key.Key_Up)
     QTest.keyClick(columns, Qt.Key.Key_3, CONTROL)
     assert clinic.settings.column("note").role is Role.SENSITIVE
 

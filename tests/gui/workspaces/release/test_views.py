@@ -92,6 +92,20 @@ def test_noise_surrounds_the_chosen_count_and_follows_epsilon(clinic):
     assert card.marker.value() == 10
 
 
+def test_the_same_count_is_made_from_the_release(user, tmp_path):
+    data = "age,illness\n" + "31,flu\n32,flu\n33,gout\n31,flu\n" * 2 + "75,flu\n"
+    ages = {"role": "quasi", "hierarchy": {"intervals": [10]}}
+    user.open(
+        write_project(tmp_path, data, {"age": ages, "illness": "sensitive"}, k=3, max_suppression_percent=20)
+    )
+    card = user.space.noise
+    assert (card.true.text(), card.released.text()) == ("True: 7", "From the release: 6")
+    user.choose(card.column, "age")
+    assert (card.true.text(), card.released.text()) == ("True: 4", "From the release: 0 to 8")
+    user.type_value("k", 2)
+    assert card.released.text() == "From the release: 4"
+
+
 def test_released_rows_are_banded_by_class(clinic):
     _header, rows = clinic.tab(RELEASE)
     shade = clinic.space.tabs.grids[RELEASE].contents.shade
@@ -108,10 +122,10 @@ def test_classes_come_weakest_first_with_their_values(user, tmp_path):
     assert header == ["Class", "Size", "ℓ", "t", "g", "s"]
     assert rows[0][1:] == ["6", "2", "0.3", "b", "x × 5, y × 1"]
     assert [row[4] for row in rows] == ["b", "c", "a"]
-    assert [row[1:4] for row in user.tab(CHECKS)[1][:3]] == [
+    assert [row[1:4] for row in user.tab(CHECKS)[1]] == [
         ["≥ 2", "3", "✔ Met"],
         ["≥ 2", "2", "✔ Met"],
-        ["–", "0.3", "– Not asked"],
+        ["≤ 0", "0", "✔ Met"],
     ]
 
 

@@ -21,7 +21,6 @@ NO_RELEASE = _("There is no release yet. The message above the plots says what t
 _VALUES_SHOWN = 6
 _WIDEST_CHECK = 640
 _CHECKS_MEASURED = 100
-_MARKS = {True: "✔ ", False: "✘ ", None: "– "}
 
 
 def released_rows(released: ShownRelease, only: Codes | None = None) -> GridContents:
@@ -121,7 +120,10 @@ def _values_text(result: AnonymizationResult, name: str, group: int) -> str:
 
 
 def check_rows(checks: Sequence[ThresholdCheck]) -> GridContents:
-    cells = [(c.subject, c.asked or "–", c.obtained, _MARKS[c.passed] + c.status, c.checker) for c in checks]
+    asked = (check for check in checks if check.passed is not None)
+    cells = [
+        (c.subject, c.asked, c.obtained, ("✔ " if c.passed else "✘ ") + c.status, c.checker) for c in asked
+    ]
     return GridContents(
         (_("Check"), _("Asked"), _("Obtained"), _("Status"), _("Checked by")),
         len(cells),

@@ -150,7 +150,7 @@ class ResultTabs(QTabWidget):
             self.pages[tab].show_hint(listings.NO_RELEASE)
         elif tab == RELEASE:
             contents = listings.released_rows(released, only)
-            caption = _("Rows {which}: {count}") if what else _("Released rows, banded by class: {count}")
+            caption = _("Rows {which}: {count}") if what else _("Released rows: {count}")
         elif tab == CLASSES:
             contents, caption = listings.class_rows(released), _("Classes, weakest first: {count}")
         elif self._exported[0] is released.result:

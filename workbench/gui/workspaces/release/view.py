@@ -123,7 +123,7 @@ class ReleaseView(QWidget):
         self.class_sizes = ClassSizesCard()
         yield
         self.uniqueness = UniquenessCard()
-        self.noise = NoiseCard(document)
+        self.noise = NoiseCard(document, self.live)
         yield
         self.tabs = ResultTabs(document, self.live)
         self.overlays = [BusyOverlay(part) for part in (self.class_sizes, self.uniqueness, self.tabs)]
@@ -191,7 +191,7 @@ class ReleaseView(QWidget):
         )
         self.sidebar = QStackedWidget()
         self.sidebar.addWidget(
-            split("columns_and_hierarchy", Qt.Orientation.Vertical, {self.columns: 320, self.hierarchy: 370})
+            split("columns_and_hierarchy", Qt.Orientation.Vertical, {self.columns: 380, self.hierarchy: 310})
         )
         side = column_of(self.tables, (self.sidebar, 1), spacing=_GAP - 1)
         whole = split("main", Qt.Orientation.Horizontal, {side: 350, results: 1000})
@@ -255,6 +255,7 @@ class ReleaseView(QWidget):
         self.columns.mark_leaks([leak for leak in answer.leaks if leak.table in (None, answer.settings.name)])
         self.tables.mark_leaks(answer.leaks)
         released = answer.released
+        self.columns.show_release(released.result if released else None)
         self.hierarchy.show_release(released.result if released else None, released.trees if released else {})
         self._show_comparison(answer)
         self.tabs.show_answer(answer)
