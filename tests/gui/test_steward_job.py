@@ -1,12 +1,19 @@
-"""A steward's whole job on a real table: a release and its report, then a release of the next extract."""
+"""A steward's whole jobs: a release and its report, a wide survey, and linked tables a quarter apart."""
 
+import random
 import shutil
+from datetime import date
 
 import pandas as pd
 import pytest
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton
+
+from tests.anonymize.linked.hospital import hospital, read_frames, smallest_class, with_people, write_tables
+from tests.gui.workspaces.release.test_linked import accept_all, export, open_files
+from tests.project.suggestions.survey import write_survey
+from workbench.project.settings.recipient import Recipient
 
 pytestmark = pytest.mark.slow
 
@@ -81,3 +88,56 @@ def test_a_release_with_its_report_and_another_from_the_next_extract(user, share
     export_as_suggested(user)
     check(user, tmp_path / "stroke-release-2.csv")
     assert first.read_bytes() == signed and user.settings.report.purpose == "A study of strokes"
+
+
+def test_a_wide_labelled_survey_goes_to_the_public_as_suggested(user, tmp_path):
+    user.open(write_survey(tmp_path / "poll.sav"))
+    accept_all(user, Recipient.PUBLIC)
+    assert user.notices.count("add nothing to ℓ") == 1
+    user.export(tmp_path / "public.csv")
+    release, answers = read(tmp_path / "public.csv"), [f"q{n}" for n in range(1, 51)]
+    quasi = [name for name in release if name not in answers]
+    assert len(release) >= 950 and set(answers) <= set(release)
+    assert {"age", "sex"} < set(quasi) <= {"age", "sex", "educ", "urbrur"}
+    assert release["age"].str.fullmatch(r"\[\d+, \d+\)|(<|>=) \d+|").all() and release["age"].nunique() >= 3
+    classes = release.groupby(quasi)
+    assert classes.size().min() >= 11 and classes.nunique().min().min() >= 2
+
+
+def test_patients_visits_and_notes_go_to_a_researcher_and_again_a_quarter_later(user, tmp_path):
+    tables, draw = hospital(160), random.Random(0)
+    wards = {"Surgery": "Theatre", "Dialysis": "Renal", "Chemotherapy": "Medicine", "Vaccination": "Medicine"}
+    visits = [[*row, wards[row[-1]]] for row in tables["visits"][1:]]
+    notes = [
+        [row[0], f"Seen today by Dr Okafor, who found the patient {draw.choice(('well', 'tired'))} and calm."]
+        for row in draw.sample(visits, 90)
+    ]
+
+    def extract(people, until):
+        patients = tables["patients"][: people + 1]
+        own = [row for row in visits if row[1] in {each[0] for each in patients} and row[2] < until]
+        written = [row for row in notes if row[0] in {each[0] for each in own}]
+        rows = patients, [[*tables["visits"][0], "ward"], *own], [["visit_id", "note"], *written]
+        return write_tables(tmp_path, dict(zip(("patients", "visits", "notes"), rows, strict=True)))
+
+    def released(folder, people):
+        export(user, lambda dialog: dialog.place.setText(folder))
+        frames = read_frames(tmp_path / folder, ("patients", "visits", "notes"))
+        joined = with_people(frames, {"visits": {"patient_id": "patients"}, "notes": {"visit_id": "visits"}})
+        assert smallest_class(joined, ("patients.age", "patients.sex"), "patients.patient_id") >= 5
+        assert len(frames["patients"]) >= people and frames["patients"]["age"].nunique() >= 2
+        assert (
+            set(frames["visits"]["treatment"]) == set(wards)
+            and frames["visits"]["admitted"].str.isdigit().all()
+        )
+        assert len(frames["notes"]) > 40 and not frames["notes"]["note"].str.contains("Okafor").any()
+
+    open_files(user, extract(150, date(2023, 3, 1)))
+    accept_all(user)
+    released("first", 143)
+    user.will_choose(tmp_path / "study.toml")
+    user.trigger(user.window.commands.save)
+    extract(160, date.max)
+    user.open(tmp_path / "study.toml")
+    assert "kept in line with first" in user.notices
+    released("second", 140)

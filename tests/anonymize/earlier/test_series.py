@@ -124,3 +124,15 @@ def test_the_independent_check_refuses_what_the_engine_lets_through(cli, tmp_pat
     assert "Rows in a group under k beside an earlier release" in refused.json["error"]
     assert not (tmp_path / "second.csv").exists()
     assert len(cli("exports", project, "--json").json["exports"]) == 1
+
+
+def test_the_earlier_groups_are_kept_when_a_label_comes_to_name_one_more_value(cli, tmp_path):
+    towns = ["Brest"] * 42 + ["Caen"] * 6 + ["Lyon"] * 14 + ["Nice"] * 14 + ["Dinan"] * 8
+    everybody = people(len(towns)).assign(town=towns)[["id", "town", "illness"]]
+    groups = {"role": "quasi", "hierarchy": {"groups": [[["Brest", "Dinan"], ["Caen", "Lyon", "Nice"]]]}}
+    project = project_of(tmp_path, {"id": COLUMNS["id"], "town": groups}, max_suppression_percent=0)
+    first = release(cli, project, everybody[:-6], "first.csv")
+    assert cli("fix", project).code == 0
+    second = release(cli, project, everybody, "second.csv")
+    assert "{Brest} or other" in set(first["town"])
+    assert set(second["town"]) == {"{Brest, Dinan}", "{Caen, Lyon, Nice}"} and len(second) == len(towns)

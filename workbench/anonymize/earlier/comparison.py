@@ -158,7 +158,8 @@ class Comparison:
             if export in pairs and (pairs[export][0] < rows).any()
         ]
         lacking = dict.fromkeys(n for t in own.values() for n in lacking_columns(self._digests, t.extract))
-        levels = self._levels(list(own.values())[-1]) if own else {}
+        latest = list(own.values())[-1:]
+        levels = self._same_groups(*latest) | self._levels(*latest) if latest else {}
         rank = np.argsort(self._order)
         return EarlierReleases(sent, views, by_events, levels, rank, persons[:rows], list(lacking))
 
@@ -201,6 +202,23 @@ class Comparison:
             ]
             if 2 * max(shares) >= len(self.members):
                 found[name] = int(np.argmax(shares))
+        return found
+
+    def _same_groups(self, export: ExportedTable) -> dict[str, int]:
+        """For each column, the level that groups the rows as the export did, though its labels may differ.
+
+        A label names only those of its values that enough people have, so it changes as a table grows.
+        """
+        found: dict[str, int] = {}
+        groups = self._by_member(export.extract, export.groups + 1).take(self.members) - 1
+        stayed = np.flatnonzero(groups >= 0)
+        for name in export.labels.keys() & self._hierarchies.keys() if len(stayed) else ():
+            hierarchy = self._hierarchies[name]
+            then = pd.factorize(export.labels[name].take(groups.take(stayed)))[0]
+            for height, level in enumerate(hierarchy.levels):
+                now = pd.factorize(level.codes.take(hierarchy.column.codes.take(stayed)))[0]
+                if np.array_equal(then, now):
+                    found.setdefault(name, height)
         return found
 
     def _shown(self, export: ExportedTable) -> Keys | None:

@@ -148,7 +148,8 @@ def fit_of_survey(fit: TableFit, names: Sequence[str]) -> tuple[Partitions, list
     """
     descent, of_row = _quick_descent(fit, names)
     partitions = descent.improved(descent.from_exact_values(), _WIDE_TRIES).partitions
-    hindering, rules = _costly_rules(fit, descent, of_row, partitions)
+    # The classes that fail are mostly a minority's, so a question goes sooner than its rows would.
+    hindering, rules = _costly_rules(fit, replace(descent, limit=descent.limit // 4), of_row, partitions)
     return partitions, hindering[::-1][: int(_MOST_GIVEN_UP * rules)]
 
 
@@ -164,7 +165,9 @@ def _costly_rules(
     }
     hindering, suppressed = [], classes.headcounts < fit.problem.k
     for name in sorted(failing, key=lambda name: int(classes.sizes @ failing[name])):
-        if classes.sizes @ (suppressed | failing[name]) > descent.limit:
+        if (failing[name] > suppressed).any() and classes.sizes @ (
+            suppressed | failing[name]
+        ) > descent.limit:
             hindering.append(name)
         else:
             suppressed |= failing[name]

@@ -37,7 +37,17 @@ def first_linked_project(
         done[name] = fitted_project(joined.anonymizer, joined.settings, profiles[name], step)
         settings = with_choices_of(settings, done[name].settings)
     with suppress(WorkbenchError):
-        settings = _refit_widened(linked, settings, cancel.subtask(0.8, 0.9))[0]
+        if people := _widened(linked, settings, cancel.subtask(0.8, 0.85)):
+            name = settings.person_table
+            again = fitted_project(
+                people.anonymizer, people.settings, profiles[name], cancel.subtask(0.85, 0.9)
+            )
+            # The new groups may widen the classes otherwise. If no release is left, the old ones stand.
+            _widened(linked, refitted := with_choices_of(settings, again.settings), cancel.subtask(0.9, 0.9))
+            settings, first = refitted, done[name]
+            done[name] = FirstProject(
+                again.settings, [*first.repairs, *again.repairs], (*first.left_out, *again.left_out)
+            )
         if any(
             table.redaction(name)
             for table in map(settings.showing, settings.tables)
@@ -62,21 +72,19 @@ def fit_linked(
         joined = joined_table(linked, settings, name, step)
         fits[name] = fit_hierarchies(joined.anonymizer, joined.settings, step)
         settings = with_choices_of(settings, fits[name].settings)
-    settings, again = _refit_widened(linked, settings, cancel.subtask(0.8, 1))
-    return settings, fits | again
+    if people := _widened(linked, settings, cancel.subtask(0.8, 0.85)):
+        fits[settings.person_table] = fit_hierarchies(
+            people.anonymizer, people.settings, cancel.subtask(0.85, 1)
+        )
+        settings = with_choices_of(settings, fits[settings.person_table].settings)
+    return settings, fits
 
 
-def _refit_widened(
-    linked: LinkedAnonymizer, settings: Settings, cancel: TaskContext
-) -> tuple[Settings, dict[str, Fit]]:
-    """Fits the people's hierarchies again, where the events need wider classes than k does."""
-    people = linked.release_tables(settings, linked.order(settings), cancel.subtask(0, 0.3))[
-        settings.person_table
-    ]
-    if people.result.settings.privacy.k == settings.privacy.k:
-        return settings, {}
-    fit = fit_hierarchies(people.anonymizer, people.result.settings, cancel.subtask(0.3, 1))
-    return with_choices_of(settings, fit.settings), {settings.person_table: fit}
+def _widened(linked: LinkedAnonymizer, settings: Settings, cancel: TaskContext) -> JoinedTable | None:
+    """The person table, if the events need wider classes of it than k does. It must be fitted to those."""
+    people = linked.release_tables(settings, linked.order(settings), cancel)[settings.person_table]
+    wider = people.result.settings.privacy.k != settings.privacy.k
+    return JoinedTable(people.anonymizer, people.result.settings) if wider else None
 
 
 def repair_linked(

@@ -19,7 +19,7 @@ from workbench.data.values.type_inference import ParseOptions, SetParseOptions
 from workbench.data.values.typed_column import TypedColumn, interpret
 from workbench.data.values.value_warnings import MarkerNotice, MergeNotice
 
-_MARKS = (*type_inference.MISSING_MARKERS, "*", *type_inference.NO_VALUE_MARKS)
+_MARKS = (*type_inference.MISSING_MARKERS, "*")
 _MOST_NOTED = 5
 _PUNCTUATION = r"""[\s.,;:!?'"’()\[\]_/]+"""
 
@@ -29,8 +29,10 @@ def missing_marks(column: Column, reading: ParseOptions) -> Flags:
     real = {text.lower() for text in reading.not_missing}
     if pc.index(column.dictionary, "+").as_py() >= 0:
         real.add("-")  # a negative test
-    marks = text_array([mark.lower() for mark in _MARKS if mark.lower() not in real])
-    return np.asarray(pc.is_in(pc.utf8_lower(column.dictionary), marks), np.bool_)
+    lower = pc.utf8_lower(column.dictionary)
+    marks = np.asarray(pc.is_in(lower, text_array([mark.lower() for mark in _MARKS])), np.bool_)
+    marks = marks | type_inference.say_no_value(column.dictionary)
+    return marks & ~np.asarray(pc.is_in(lower, text_array(list(real))), np.bool_)
 
 
 def counted(column: Column, typed: TypedColumn) -> TypedColumn:

@@ -37,6 +37,10 @@ NO_VALUE_MARKS = (
     *("ne sait pas", "nsp", "non disponible", "refus"),
     *("#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#valeur!", "#nombre!", "#nom?"),
 )
+# A survey's codebook joins them and adds its own notes, as in "Don't know/Refused (VOL.)".
+_NO_ANSWER = r"(?:don['’]?t know|do not know|dk|refus(?:ed|al)?(?: to answer)?|no answer|ne sait pas|nsp)"
+_NOTE = r"(?:[(\[][^)\]]*[)\]])?"
+_NO_ANSWERS = rf"(?i)^{_NOTE} ?{_NO_ANSWER}(?: ?/ ?{_NO_ANSWER})* ?{_NOTE}$"
 # With this many different numbers for each other value, a column was meant to hold numbers.
 _NUMBERS_PER_STRAY = 4
 # A column keeps its type with two odd cells, or this share of its rows if that is more.
@@ -227,11 +231,18 @@ def _are_odd_cells(values: pa.Array, counts: Counts, unread: Flags, reading: Par
     if _among(texts, [text.lower() for text in reading.not_missing]).any():
         return False
     if np.count_nonzero(~unread) > _MOST_ANSWERS:
-        others = ~_among(texts, NO_VALUE_MARKS)
+        others = ~say_no_value(texts)
         texts, rows = texts.filter(others), rows[others]
     readable = int(counts[~unread].sum())
     few = rows.sum() <= min(max(_ODD_CELLS, _ODD_SHARE * readable), readable / _NUMBERS_PER_STRAY)
     return bool(few) and not _any(texts.filter(rows >= _SHARED), _CATEGORY)
+
+
+def say_no_value(values: pa.Array) -> Flags:
+    """Flags the texts such as "unknown" or "refused"."""
+    return _among(values, NO_VALUE_MARKS) | np.asarray(
+        pc.match_substring_regex(values, _NO_ANSWERS), np.bool_
+    )
 
 
 def _among(values: pa.Array, lower_case: Sequence[str]) -> Flags:

@@ -29,6 +29,7 @@ from workbench.transforms.days_since_first import DaysSinceFirst
 # A column is part of the event, and no trait, if it varies for this share of the people who have several.
 _VARYING = 0.25
 _KEYS = PiiType.RECORD_NUMBERS, PiiType.RANDOM_KEYS, PiiType.PERSON
+_DIAGNOSES = PiiType.CLINICAL_CODES, PiiType.HEALTH, PiiType.HEALTH_VALUES
 # A person's one date is taken for their birth if it mostly lies this many days before the events.
 _LONG_BEFORE = 3650
 # A column of text is one of dates if this share of its cells holds one.
@@ -40,6 +41,7 @@ _BIRTH = _("Its dates follow an age or lie long before the events, as dates of b
 _OF_EVENT = _("It changes from one event of a person to the next, so it is no trait.")
 _SHARED_KEY = _("It is a key that several people share, so it is released as a pseudonym.")
 _FIXED_KEY = _("It is the same in all of a person's events, so even a pseudonym would split their class.")
+_CARE_UNIT = _("It says which kind of care a visit was for, as the diagnosis does.")
 _CODE = _("It numbers the entries of a vocabulary, and names nobody.")
 
 
@@ -118,6 +120,10 @@ def _corrected(table: _Table, profile: ColumnProfile, usual_day: float, cancel: 
             return replace(suggested(profile, profile.role, reason), left_out=True)
     if of_events and profile.guessed and not profile.left_out and table.varies(name):
         return suggested(profile, Role.SENSITIVE, _OF_EVENT)
+    clinical = any(each.kind in _DIAGNOSES for each in table.profiles)
+    if of_events and clinical and profile.choice is Role.QUASI and speaks_of(name, "care_units"):
+        # Were it hidden as a place, the diagnoses would give it back, and would have to go too.
+        return suggested(profile, Role.SENSITIVE, _CARE_UNIT) if table.varies(name) else profile
     if (
         of_events
         and profile.role is Role.IDENTIFIER

@@ -41,7 +41,7 @@ _ROWS_A_PLACE = 50
 # Only so many quasi-identifiers, and sensitive columns, are compared with every other column.
 _MOST_COMPARED, _MOST_SENSITIVE = 40, 100
 _SHORTEST_CHECKLIST, _SHORTEST_BATTERY = 5, 3
-_LONGEST_TITLE, _ALL_BUT_A_FEW = 4, 0.95
+_FEWEST_QUESTIONS, _LONGEST_TITLE, _ALL_BUT_A_FEW = 10, 4, 0.95
 _MOST_BANDS = 5
 _PLACES = (PiiType.PLACE, PiiType.POSTAL, PiiType.POSTAL_CODES)
 _DATES = (PiiType.DATE, PiiType.DATES)
@@ -182,6 +182,7 @@ def with_relations(
     _recognise_answers(columns, cancel)
     _leave_out_repeats(columns, cancel)
     _leave_out_telling_design(columns)
+    _doubt_passing_mentions(columns)
     _recognise_copies_of_sensitive(columns, cancel)
     _recognise_series(columns)
     return [column.profile for column in columns]
@@ -241,12 +242,10 @@ def _recognise_answers(columns: Sequence[_Sampled], cancel: TaskContext) -> None
     )
     for column in cancel.between(c for c in columns if c.profile.choice is Role.QUASI and not c.trait):
         profile, answers = column.profile, asked.get(column, frozenset())
-        if profile.kind is PiiType.TRAIT_VALUES:
+        if not answers or profile.kind is PiiType.TRAIT_VALUES:
             continue
-        texts = [text for text in column.column.values if text.lower() in answers] if answers else []
-        if not texts:
-            is_answer = False
-        elif questions.are_yes_and_no(texts):
+        texts = [text for text in column.column.values if text.lower() in answers]
+        if questions.are_yes_and_no(texts):
             # What few people say yes to can point to them, if others can see it.
             is_answer = profile.kind.is_guess and column.counts.max() <= _ALL_BUT_A_FEW * column.counts.sum()
         else:
@@ -255,15 +254,17 @@ def _recognise_answers(columns: Sequence[_Sampled], cancel: TaskContext) -> None
             is_answer = shared or plain or questions.are_opinions(texts)
         if is_answer:
             _make_sensitive(column, _ANSWER)
-        elif _is_named_in_passing(column):
-            column.profile = replace(profile, guessed=True)
 
 
-def _is_named_in_passing(column: _Sampled) -> bool:
-    """Whether only a late word of a long label makes it a quasi-identifier, as in "Is there a school?"."""
-    kind, words = column.profile.kind, questions.label_words(column.column)
-    by_label = column.profile.explanation == kind.label_reason
-    return by_label and len(words) > _LONGEST_TITLE and kind not in subjects_of(" ".join(words[:2]))
+def _doubt_passing_mentions(columns: Sequence[_Sampled]) -> None:
+    """In a questionnaire, a late word of a long label, as in "Is there a school?", makes only a guess."""
+    if sum(questions.is_question(column.column) for column in columns) < _FEWEST_QUESTIONS:
+        return
+    for column in (c for c in columns if c.profile.choice is Role.QUASI and not c.trait):
+        kind, words = column.profile.kind, questions.label_words(column.column)
+        by_label = column.profile.explanation == kind.label_reason
+        if by_label and len(words) > _LONGEST_TITLE and kind not in subjects_of(" ".join(words[:2])):
+            column.profile = replace(column.profile, guessed=True)
 
 
 def _leave_out_repeats(columns: Sequence[_Sampled], cancel: TaskContext) -> None:

@@ -148,8 +148,8 @@ class PackageVariable:
         uses = set(map(fold, self._labels.values()))
         texts = self._distinct_labels() | {code: f"{code} ({code})" for code in bare if fold(code) in uses}
         shared = [texts[code] for code in codes if texts.get(code) != self._labels.get(code)]
-        # Where most codes have no label they are quantities, beside a labelled "Don't know".
-        partly = bare if 2 * len(bare) <= sum(map(bool, codes)) else []
+        # Where most codes have no label they are quantities, and a lone label is that of a ticked box.
+        partly = bare if 2 * len(bare) < sum(map(bool, codes)) else []
         return [texts.get(code, code) if code else "" for code in codes], [
             *notices,
             *_notices(where, shared, partly),

@@ -81,7 +81,8 @@ class NoiseCard(Card):
         self.plot.view.addItem(self.band, ignoreBounds=True)
         self.true, self.released = Label(), ElidedLabel()
         self.released.explain(_("Suppressed rows are not counted. A group of values gives only a range."))
-        exact = hbox(self.true, Swatch(Tone.AFTER), (self.released, 1))
+        exact = legend((Swatch(Tone.AFTER), self.released))
+        exact.insertWidget(0, self.true)
         keys = legend(
             (Swatch(Tone.LAPLACE), self.laplace), (Swatch(Tone.GAUSSIAN, outline=True), self.gaussian)
         )
