@@ -71,7 +71,7 @@ def test_names_and_ages_are_told_from_ordinary_words(text, written):
     "age",
     [
         *("48", "48y", "48f", "48yoF", "M48", "y48", "50th", "fifty", "fifty-two", "fifty two", "seventeen"),
-        *("fifty-first", "quarante-huit", "soixante et onze", "quatre-vingt-dix-sept"),
+        *("40s", "forties", "fifty-first", "quarante-huit", "soixante et onze", "quatre-vingt-dix-sept"),
     ],
 )
 def test_an_age_that_many_share_is_masked_however_it_is_written(age):
@@ -195,6 +195,16 @@ def test_the_tables_names_are_masked_misspelt_too_and_whatever_a_recogniser_says
 )
 def test_a_date_is_read_only_where_it_is_sure(text, order, day):
     assert day_of(text, order) == day
+
+
+def test_the_review_has_no_doubt_of_a_masked_sentence_or_of_a_word_that_is_seldom_a_name():
+    texts = [f"Has a disease{'!' * n}" for n in range(1, 7)] + [
+        "has Disease",
+        "has. up ladders",
+        "up ladders",
+    ]
+    found = Redactor(column_of(texts)).redact(2, sentences={"ladders"})
+    assert review_words(found, 2, frozenset(), frozenset({"ladders"})).doubtful == 0
 
 
 def test_the_review_puts_the_doubtful_words_first():

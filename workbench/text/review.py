@@ -8,8 +8,11 @@ import numpy as np
 
 from workbench.core.i18n.translation import _, number
 from workbench.data.grouping import Codes, Flags
-from workbench.text.masks import Span
+from workbench.text.masks import Mask, Span
 from workbench.text.redactor import Redacted
+
+# A word that is kept this many times for each use as a name is in no doubt.
+_SELDOM = 5
 
 
 class Reason(StrEnum):
@@ -106,14 +109,15 @@ def review_words(redacted: Redacted, k: int, keep: frozenset[str], mask: frozens
         return np.asarray(words.uses(which) > 0)
 
     people, kept = redactor.people_using(np.ones(len(words), np.bool_)), words.uses(shown)
+    in_sentence = redacted.of_word == redactor.masks.index(Mask.SENTENCE)
     free = redactor.fixed == 0
     uncommon = shown & ~usage.numeric & ~usage.everyday
     # The first that holds is the reason.
     tests = {
-        Reason.MASKED_BY_USER: has(words.among(mask)),
+        Reason.MASKED_BY_USER: has(words.among(mask)) | ~has(~in_sentence),
         Reason.IDENTIFYING: ~has(free),
         Reason.KEPT_BY_USER: has(words.among(keep)),
-        Reason.ALSO_A_NAME: has(uncommon) & has(usage.as_name | usage.named),
+        Reason.ALSO_A_NAME: has(uncommon) & (_SELDOM * words.uses(usage.as_name | usage.named) > kept),
         Reason.KEPT_THOUGH_RARE: has(uncommon) & (people < k),
         Reason.NO_CAPITALS: has(uncommon) & ~has(~usage.caseless),
         Reason.ORDINARY: kept > 0,

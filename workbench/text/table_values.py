@@ -19,8 +19,8 @@ _SHORTEST_MISSPELT, _SHORTEST_NUMBER = 4, 3
 _LONGEST_MISSPELT = 30
 # A smaller number is far more often a count.
 _AGES = range(11, 111)
-# Shorthand joins letters to an age: "48y", "48f", "M48", "48th".
-_AGE_IN_A_WORD = re.compile(r"(?:age|[yfm])?(\d{2,3})(?:(?:yo?|yrs?)[fm]?|[fma]|ans|st|nd|rd|th|e|eme)?")
+# Shorthand joins letters to an age: "48y", "48f", "M48", "48th", "40s".
+_AGE_IN_A_WORD = re.compile(r"(?:age|[yfm])?(\d{2,3})(?:(?:yo?|yrs?)[fm]?|[fmas]|ans|st|nd|rd|th|e|eme)?")
 
 
 @dataclass(frozen=True)

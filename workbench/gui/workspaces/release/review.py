@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
@@ -115,6 +115,10 @@ class FixApplier(QObject):
         super().__init__(parent)
         self._document, self._parent = document, parent
         self._jobs = JobRunner(self)
+        # Finding the words to mask takes some seconds.
+        self._jobs.busy_changed.connect(
+            lambda busy: parent.setCursor(Qt.CursorShape.BusyCursor) if busy else parent.unsetCursor()
+        )
         # A repair holds only for the settings that it was found under.
         document.changed.connect(self._jobs.cancel)
         self.answer = ReleaseAnswer(document.settings)
