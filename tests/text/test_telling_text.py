@@ -89,3 +89,11 @@ def test_an_audit_passes_redacted_text_and_finds_what_was_left_in_it(left):
     summary = workbench.audit(pd.DataFrame(cells), quasi=["sex", "job"]).summary()
     assert [(each["leak"], each["rows"]) for each in summary["leaks"]] == [("identifier", 1)] * bool(left)
     assert {each["rows"] for each in summary["identifiers_found"]} == ({1} if left else set())
+
+
+def test_a_rare_word_in_redacted_text_is_no_leak_but_is_found():
+    cells = workers(word=lambda _job: "with [NAME]")
+    cells["notes"][7] += " and vandrel"
+    summary = workbench.audit(pd.DataFrame(cells), quasi=["sex", "job"]).summary()
+    assert not summary["leaks"]
+    assert summary["identifiers_found"] == [{"column": "notes", "kind": "free_text", "rows": 1}]

@@ -26,6 +26,7 @@ from workbench.data.values.type_inference import ParseOptions
 from workbench.pii.column_content import FEWEST_ROWS_TO_JUDGE
 from workbench.pii.grades import Grade
 from workbench.pii.person_columns import PersonColumns
+from workbench.pii.pii_type import PiiType
 from workbench.privacy.equivalence_classes import SUPPRESSED
 from workbench.privacy.people import headcounts
 from workbench.privacy.roles import Role
@@ -70,7 +71,7 @@ def leaks(audit_input: AuditInput, cancel: TaskContext) -> Iterator[Finding]:
 
 
 def _leaks_of_file(audit_input: AuditInput, cancel: TaskContext) -> Sequence[Leak]:
-    """In redacted text, only the cells in which the scan found something can have the `identifier` leak."""
+    """In redacted text, only the cells with a pattern or a name can have the `identifier` leak."""
     released, unclean = _as_release(audit_input), {}
     # As in a release, days since the first event are never too exact. The history leak judges them.
     found = [
@@ -80,13 +81,14 @@ def _leaks_of_file(audit_input: AuditInput, cancel: TaskContext) -> Sequence[Lea
     ]
     for name, column in released.carried.items():
         if is_redacted(column, cancel):
-            rows = (each.in_rows() for each in pii_matches(audit_input, cancel) if each.column.name == name)
+            own = (each for each in pii_matches(audit_input, cancel) if each.column.name == name)
+            rows = (each.in_rows() for each in own if each.kind is not PiiType.FREE_TEXT)
             clean = ~reduce(np.logical_or, rows, np.zeros(len(column.codes), np.bool_))
             unclean[name] = CarriedCells.of(column).blanked(clean).column(column)
     if not unclean:
         return found
-    own = identifier.find(replace(released, carried={**released.carried, **unclean}), cancel)
-    return [*own, *(leak for leak in found if leak.kind is not LeakKind.IDENTIFIER)]
+    left = identifier.find(replace(released, carried={**released.carried, **unclean}), cancel)
+    return [*left, *(leak for leak in found if leak.kind is not LeakKind.IDENTIFIER)]
 
 
 def _without_a_role(audit_input: AuditInput, found: Sequence[Leak]) -> list[str]:

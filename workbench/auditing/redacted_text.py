@@ -26,14 +26,15 @@ def is_redacted(column: Column, cancel: TaskContext) -> bool:
 
 def with_leftovers(column: Column, matches: Iterable[PiiMatch], cancel: TaskContext) -> Iterator[PiiMatch]:
     """The scan's matches in a redacted column, with its prose narrowed to what redaction should not leave."""
-    left = np.flatnonzero(_leftovers(column, cancel))
     yield from (match for match in matches if match.kind not in _OF_ANY_TEXT)
-    if len(left):
-        yield PiiMatch(column, PiiType.PROSE, left)
+    named, rare = _leftovers(column, cancel)
+    for kind, left in ((PiiType.PROSE, named), (PiiType.FREE_TEXT, rare & ~named)):
+        if left.any():
+            yield PiiMatch(column, kind, np.flatnonzero(left))
 
 
-def _leftovers(column: Column, cancel: TaskContext) -> Flags:
-    """The values with an identifier's pattern, a listed name, or a rare word that is written as a name."""
+def _leftovers(column: Column, cancel: TaskContext) -> tuple[Flags, Flags]:
+    """The values with a pattern or a name, and those with a rare word, which may be a name in lower case."""
     text_of_value, texts = recode(
         np.arange(column.distinct), text_array([re.sub(ANY_MASK, "*", text) for text in column.values])
     )
@@ -43,4 +44,4 @@ def _leftovers(column: Column, cancel: TaskContext) -> Flags:
     words, usage = redactor.words, redactor.usage
     rare = (redactor.people_using(np.ones(len(words), np.bool_)) < FEWEST_SHARING).take(words.word)
     left = (redactor.fixed > 0) | usage.monogram | (usage.name_word & usage.named) | (usage.as_name & rare)
-    return np.isin(text_of_value, words.text[left])
+    return np.isin(text_of_value, words.text[left]), np.isin(text_of_value, words.text[rare])
