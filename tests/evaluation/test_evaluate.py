@@ -123,7 +123,7 @@ def test_a_leak_of_few_rows_or_within_a_group_is_told_and_so_are_values_never_tr
         *opened(study(tmp_path, {"weight": "sensitive"}), target="ill", group="sex")
     )
     (untried,) = model_evaluator.evaluation().notices
-    assert '"weight" tries only its 20 commonest values' in untried.text
+    assert '"weight" tries only the 20 commonest values' in untried.text
 
     outsiders = np.linspace(0, 1, 2000)
     few = membership(np.where(outsiders > 0.9, 2, outsiders), outsiders, (outsiders, outsiders))

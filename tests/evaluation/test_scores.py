@@ -7,11 +7,15 @@ import pytest
 from fairlearn.metrics import demographic_parity_difference, equalized_odds_difference
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
+from workbench.core.tasks import NEVER
 from workbench.evaluation.accuracy_and_fairness import score
 from workbench.evaluation.auc import auc
+from workbench.evaluation.classifiers import Classifier
+from workbench.evaluation.dataset_variant import DatasetVariant, Feature
 from workbench.evaluation.figure_tables import FigureLine, figure_table
 from workbench.evaluation.membership_inference import attack, membership
 from workbench.evaluation.train_test_split import hold_out
+from workbench.project.settings.prediction import Learner
 
 pytestmark = pytest.mark.slow
 
@@ -61,6 +65,25 @@ def test_the_interval_of_the_power_kept_holds_the_truth_19_times_in_20():
         kept = auc(*blurred).share_of(auc(*sharp))
         held += kept.low <= leads[0] / leads[1] <= kept.high
     assert 368 <= held <= 392
+
+
+@pytest.mark.parametrize("met", [[0, 2], [0, 1, 3]])
+def test_a_logistic_models_probabilities_are_scikit_learns(met):
+    random = np.random.default_rng(0)
+    # One column has more labels than there are probes, and some probes have a label that was never met.
+    features = {
+        name: Feature(random.integers(0, count, 300), random.integers(-1, count + 2, 50), places)
+        for name, count, places in (
+            ("job", 4, None),
+            ("age", 200, np.arange(202.0)),
+            ("size", 6, np.arange(8.0)),
+        )
+    }
+    model = Classifier(DatasetVariant(features, random.choice(met, 300)), 4, Learner.LOGISTIC, NEVER)
+    probes = {name: feature.probes for name, feature in features.items()}
+    assert model.probabilities(probes)[:, met] == pytest.approx(
+        model._fitted.predict_proba(model._matrix(probes))
+    )
 
 
 def test_a_small_group_has_no_figure_and_makes_no_gap():

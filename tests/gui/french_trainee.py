@@ -16,7 +16,8 @@ from workbench.gui.workspaces.learn.controls import ControlPanel
 from workbench.lessons.exercises import CustomExercise, ReleaseExercise
 
 FIRST = ("threats", "pseudonyms", "generalisation", "k_anonymity")
-MOST_CLICKS = 1
+# For their 23 steps, with no wrong move.
+MOST_CLICKS = 88
 
 
 class CountedTrainee(Trainee):
@@ -63,6 +64,7 @@ def err(trainee):
     assert "job (métier)" in trainee.guide.gloss.text() and trainee.guide.gloss.isVisible()
     space = trainee.space
     assert not any(part.isVisible() for part in (space.hierarchy, space.class_sizes, space.verdict))
+    assert space.tabs.grids[0].isColumnHidden(0)
     trainee.move("name.role", "identifier")
     trainee.move("postal_code.role", "insensitive")
     assert trainee.ticks == [True, False, False, False, True] and trainee.status == "À vous de jouer."

@@ -59,9 +59,8 @@ def check_unit_is_stated(settings: Settings) -> None:
     if not names or settings.person is not None or settings.one_row_each:
         return
     message = _(
-        "The project has identifiers ({names}), but does not say who a person is. Somebody with many rows "
-        "would not be protected, so nothing can be published yet. Name the column that tells people apart, "
-        "or state that each row is another person."
+        "Before publishing, say who a person is, or somebody with several rows would not be protected. "
+        "Do identifiers ({names}) tell people apart, or is each row another person?"
     )
     label = _("Count people by {name}")
     raise InputError(

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.core.i18n.translation import _, percent, quoted
+from workbench.core.i18n.translation import _, listing, percent, quoted
 from workbench.core.notices import Notice, Severity
 from workbench.data.grouping import Codes, Counts, Flags, Floats
 from workbench.data.values.typed_column import TypedColumn
@@ -77,17 +77,19 @@ def guess_attributes(
 
 def rare_value_warnings(task: PredictionTask, sensitive: Sequence[str]) -> Iterator[Notice]:
     """Warns of the values that the attack never guesses, whose failure would pass for no leak."""
-    for column in (task.features[name] for name in sensitive if name in task.features):
-        if column.distinct > _MOST_TRIED:
-            message = _(
-                "The attack on {name} tries only its {most} commonest values. It says nothing of the {share} "
-                "of rows with a rarer one, which a model may give away most easily."
-            )
-            share = percent(
-                1 - float(np.isin(column.codes[task.members], _candidate_values(task, column)[0]).mean())
-            )
-            text = message.format(name=quoted(column.name), most=_MOST_TRIED, share=share)
-            yield Notice(text, Severity.WARNING)
+    untried = {
+        quoted(column.name): 1
+        - np.isin(column.codes[task.members], _candidate_values(task, column)[0]).mean()
+        for column in (task.features[name] for name in sensitive if name in task.features)
+        if column.distinct > _MOST_TRIED
+    }
+    if untried:
+        message = _(
+            "The attack on {names} tries only the {most} commonest values. It says nothing of the rows with "
+            "a rarer one (up to {share}), which a model may give away most easily."
+        )
+        share = percent(float(max(untried.values())))
+        yield Notice(message.format(names=listing(untried), most=_MOST_TRIED, share=share), Severity.WARNING)
 
 
 def _candidate_values(task: PredictionTask, column: TypedColumn) -> tuple[Codes, Counts]:

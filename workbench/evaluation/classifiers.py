@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -48,14 +49,28 @@ class _Encoder:
             slots[:-1] = np.where(np.isnan(places), len(edges) + 1, np.searchsorted(edges, places))[:-1]
         return cls(slots, np.nan_to_num((places - met.mean()) / (met.std() or 1)))
 
+    @property
+    def width(self) -> int:
+        return int(self._by_label.shape[1])
+
     def matrix(self, labels: Codes) -> Any:
+        return self._by_label[labels.astype(np.intp)]
+
+    def times(self, labels: Codes, weights: Floats) -> Floats:
+        """`matrix(labels) @ weights`, without making the matrix."""
+        if len(self.slots) > len(labels):
+            return np.asarray(self.matrix(labels) @ weights)
+        return np.asarray(self._by_label @ weights)[labels]
+
+    @cached_property
+    def _by_label(self) -> Any:
         from scipy import sparse
 
         by_label = np.flatnonzero(self.slots != UNKNOWN)
         shape = len(self.slots), int(self.slots.max()) + 1
         one_hot = sparse.csr_matrix((np.ones(len(by_label)), (by_label, self.slots[by_label])), shape)
         parts = [one_hot, sparse.csr_matrix(self.places[:, None])] if self.places.any() else [one_hot]
-        return sparse.hstack(parts, "csr")[labels.astype(np.intp)]
+        return sparse.hstack(parts, "csr")
 
 
 class Classifier:
@@ -70,11 +85,32 @@ class Classifier:
 
     def probabilities(self, labels: Mapping[str, Codes]) -> Floats:
         """A probability for each row and each of the task's classes, even one that the model never met."""
+        if hasattr(self._fitted, "coef_"):
+            return self._from_weights(labels)
         matrix = self._matrix(labels)
         result = np.zeros((matrix.shape[0], self._classes))
         for start in self._cancel.between(range(0, len(result), _ROWS_AT_ONCE)):
             rows = slice(start, start + _ROWS_AT_ONCE)
             result[rows, self._fitted.classes_] = self._fitted.predict_proba(matrix[rows])
+        return result
+
+    def _from_weights(self, labels: Mapping[str, Codes]) -> Floats:
+        """A logistic regression's probabilities, a column at a time.
+
+        Attribute inference asks hundreds of times on a wide table, and stacking a matrix for each would
+        take minutes.
+        """
+        from scipy.special import softmax
+
+        fitted, start = self._fitted, 0
+        scores = fitted.intercept_
+        for name, encoder in self._cancel.between(self._encoders.items()):
+            scores = scores + encoder.times(labels[name], fitted.coef_.T[start : start + encoder.width])
+            start += encoder.width
+        if len(fitted.classes_) == 2:
+            scores = np.column_stack([np.zeros(len(scores)), scores])
+        result = np.zeros((len(scores), self._classes))
+        result[:, fitted.classes_] = softmax(scores, axis=1)
         return result
 
     def _matrix(self, labels: Mapping[str, Codes]) -> Any:

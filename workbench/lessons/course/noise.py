@@ -56,14 +56,14 @@ def _add_a_patient(values: ControlValues, words: LessonText, _cancel: TaskContex
 
 
 def _errors(simulation: RepeatedAnswers) -> Facts:
-    laplace, gaussian = simulation.noisy[FigureKind.LAPLACE], simulation.noisy[FigureKind.GAUSSIAN]
+    laplace, gaussian = simulation.noisy[FigureKind.LAPLACE], simulation.noisy.get(FigureKind.GAUSSIAN)
     return {
         "true": simulation.figure.true,
         "scale": laplace.scale,
         "laplace": laplace.errors.bound,
         "observed": laplace.errors.observed,
-        "sigma": gaussian.scale,
-        "gaussian": gaussian.errors.bound,
+        "sigma": gaussian and gaussian.scale,
+        "gaussian": gaussian and gaussian.errors.bound,
         "confidence": 1 - simulation.params.beta,
     }
 
@@ -128,11 +128,10 @@ LESSON = Lesson(
     ),
     LessonStep(
         CHALLENGE,
-        SimulationExercise(SimulationView.NOISE, _SUM, {"epsilon": 2}, controls=["beta"], measure=_errors),
+        SimulationExercise(SimulationView.NOISE, _SUM, {"epsilon": 2}, measure=_errors),
         Conditions(
             accurate=lambda facts: facts["laplace"] <= 150,
             thrifty=lambda facts: facts["laplace"] >= 120,
-            beta=lambda facts: facts["beta"] <= 0.05,
         ),
         {"epsilon": 0.3},
     ),

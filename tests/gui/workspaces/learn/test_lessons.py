@@ -94,16 +94,16 @@ def test_a_solution_that_is_shown_does_a_step_but_passes_no_challenge(user):
     )
 
     trainee.click(guide.next)
-    trainee.move("beta", 0.5)
+    trainee.move("epsilon", 5)
     for _press in ("hint", "solution"):
         trainee.click(guide.help)
     assert "worked solution" in trainee.status and "ε = 0.3" in guide.explanation.text()
     assert "challenge" not in progress_path().read_text()
     trainee.click(guide.reset)
     trainee.move("epsilon", 0.5)
-    assert trainee.status == "Your turn." and trainee.ticks == [True, False, True]
+    assert trainee.status == "Your turn." and trainee.ticks == [True, False]
     trainee.move("epsilon", 0.35)
-    assert trainee.status == "Challenge passed." and trainee.ticks == [True] * 3
+    assert trainee.status == "Challenge passed." and trainee.ticks == [True] * 2
     trainee.move("epsilon", 0.1)
     assert "changed the settings" in trainee.status and "ε = 0.35" in guide.explanation.text()
 

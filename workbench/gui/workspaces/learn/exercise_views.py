@@ -9,7 +9,6 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from workbench.core.i18n.translation import _
-from workbench.core.notices import Notice
 from workbench.gui.budget.state import StatisticsState
 from workbench.gui.jobs import JobRunner
 from workbench.gui.shell.document import Document, DocumentState
@@ -21,6 +20,7 @@ from workbench.gui.widgets.progress import ProgressBar
 from workbench.gui.widgets.text import Label
 from workbench.gui.workspaces.learn.blocks import BlockColumn
 from workbench.gui.workspaces.learn.controls import ControlPanel
+from workbench.gui.workspaces.release.live_release import ReleaseAnswer
 from workbench.gui.workspaces.release.tabs import CLASSES, ORIGINAL, RELEASE, REVIEW
 from workbench.gui.workspaces.release.view import ReleaseView
 from workbench.gui.workspaces.statistics.explore.pane import ExplorePane, ShownSimulation
@@ -30,7 +30,7 @@ from workbench.lessons.lesson_text import LessonText
 from workbench.lessons.studies import Study
 
 _SLOW_MILLISECONDS = 250
-_CLASS_COLUMNS = 2
+_CLASS_COLUMNS, _LISTED_LINES = 2, 11
 
 
 class ExerciseView(QWidget):
@@ -150,7 +150,10 @@ class ReleaseExerciseView(ExerciseView):
         for part in (thresholds.method, thresholds.method_heading):
             part.setVisible("method" in controls)
         thresholds.setVisible(bool(set(controls) - {"columns"}))
-        view.sidebar.setVisible("columns" in controls)
+        (view.sidebar.parentWidget() or view.sidebar).setVisible("columns" in controls)
+        # The buttons of the roles go right under the few columns, where the eye finds them.
+        view.columns.list.setFixedHeight(_LISTED_LINES * view.columns.list.sizeHintForRow(0))
+        view.columns.body.addStretch(1)
         self.menus = (view.columns.menu,) if "columns" in controls else ()
         if plots := view.class_sizes.parentWidget():
             plots.setVisible("classes" in views)
@@ -162,6 +165,8 @@ class ReleaseExerciseView(ExerciseView):
             unseen = QWidget(view)
             unseen.hide()
             view.verdict.setParent(unseen)
+            view.live.answered.connect(self._show_problem)
+            tabs.grids[RELEASE].model().modelReset.connect(self._hide_classes)
         if layout := view.layout():
             layout.setContentsMargins(0, 0, 0, 0)
         self.area.setWidget(view)
@@ -169,18 +174,18 @@ class ReleaseExerciseView(ExerciseView):
         self.changed.emit()
 
     def _observe(self) -> None:
-        exercise, live = self._exercise, self.workspace.live
-        if "status" not in exercise.views:
-            self._show_without_status(live.current.problem if live.current else None)
-        if result := live.result:
+        exercise = self._exercise
+        if result := self.workspace.live.result:
             self.jobs.submit(lambda _cancel: exercise.observe(result), self.observed.emit)
 
-    def _show_without_status(self, problem: Notice | None) -> None:
-        """Such a step comes before classes are explained, so the rows lose their class and its size."""
+    def _hide_classes(self) -> None:
+        """A step with no status line comes before classes are explained."""
         for column in range(_CLASS_COLUMNS):
             self.workspace.tabs.grids[RELEASE].hideColumn(column)
-        if problem:
-            self.problem.show_notice(replace(problem, fixes=()))
+
+    def _show_problem(self, answer: ReleaseAnswer) -> None:
+        if answer.problem:
+            self.problem.show_notice(replace(answer.problem, fixes=()))
         else:
             self.problem.hide()
 

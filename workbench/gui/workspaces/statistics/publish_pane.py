@@ -75,7 +75,9 @@ class QueriesPage(RequestPage):
 
     def show_request(self, request: PublishRequest | None) -> None:
         if request is None:
-            self.pages.show_hint(_("Each query's expected error will show here. See the note below."))
+            self.pages.show_hint(
+                _("Each query's expected error will show here, once the point below is settled.")
+            )
             return
         rows = [(part.description, part.cost.describe(), part.expected_error) for part in request.parts]
         header = _("Query"), _("Spends"), _("Expected error (95 %)")

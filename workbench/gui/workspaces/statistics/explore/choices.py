@@ -77,6 +77,9 @@ class NoiseSliders(QWidget):
 
     def parameters(self) -> SimulationParameters:
         epsilon, delta, runs, beta = (s.box.value() for s in (self.epsilon, self.delta, self.runs, self.beta))
+        if self._only is not None and "delta" not in self._only:
+            # With no δ to move, the Gaussian noise is left out.
+            delta = 0
         return SimulationParameters(epsilon, delta, int(runs), beta, self._seed)
 
     def offer(self, names: Collection[str]) -> None:
