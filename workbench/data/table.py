@@ -97,7 +97,8 @@ class Column:
 
     @cached_property
     def values(self) -> list[str]:
-        return list(self.dictionary.to_pylist())
+        # Through NumPy, this is several times quicker than `to_pylist`.
+        return list(self.dictionary.to_numpy(zero_copy_only=False).tolist())
 
     @cached_property
     def counts(self) -> Counts:
@@ -186,7 +187,7 @@ def compact(column: Column, origin: Origin) -> Column:
     return Column(column.name, codes, column.dictionary.take(used), origin)
 
 
-def text_array(values: Sequence[str]) -> pa.Array:
+def text_array(values: Sequence[str] | pa.Array) -> pa.Array:
     return pa.array(values, pa.large_string())
 
 

@@ -7,15 +7,16 @@ from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
+import pyarrow as pa
 
 from workbench.core.errors import InputError
 from workbench.core.i18n.translation import _, ngettext, number, quoted
 from workbench.core.notices import FixAction, Notice, Severity
-from workbench.data.grouping import Floats, totals
+from workbench.data.grouping import Floats, narrow, totals
 from workbench.data.sources.tidying import tidy_name
 from workbench.data.table import Column, recode, text_array
 from workbench.data.values.typed_column import TypedColumn, fold
-from workbench.hierarchy.ranges import range_check
+from workbench.hierarchy.ranges import names_range, range_check
 
 TOP = "*"
 MOST_LEVELS = 32
@@ -23,7 +24,7 @@ MOST_LEVELS = 32
 OTHER = "Other"
 
 # For each level between the value and the top, a label for each value present; then the top label.
-LevelLabels = tuple[Sequence[Sequence[str]], str]
+LevelLabels = tuple[Sequence[Sequence[str] | pa.Array], str]
 
 
 class HierarchyRule:
@@ -95,7 +96,9 @@ class Hierarchy:
         outside = range_check(self.column)
         found: dict[str, str] = {}
         for level in self.levels[1:]:
-            for code, label in enumerate(level.codes.tolist()[: len(self.column.present)]):
+            labels = level.codes[: len(self.column.present)]
+            codes = np.flatnonzero(np.array([names_range(label) for label in level.values]).take(labels))
+            for code, label in zip(codes.tolist(), labels.take(codes).tolist(), strict=True):
                 if outside(code, level.values[label]):
                     found.setdefault(self.column.values[code], level.values[label])
         return found
@@ -159,10 +162,14 @@ def check_label(label: str) -> None:
 
 def build_hierarchy(column: TypedColumn, rule: HierarchyRule) -> Hierarchy:
     between, top = rule.labels(column)
-    blank = [""] * (column.distinct - len(column.present))
-    labels = [column.values, *([*level, *blank] for level in between), [top] * column.distinct]
+    blank = text_array([""] * (column.distinct - len(column.present)))
     values = np.arange(column.distinct)
-    levels = (Column(column.name, *recode(values, text_array(level)), column.origin) for level in labels)
+    coded = [
+        (narrow(values, len(values)), column.dictionary),
+        *(recode(values, pa.concat_arrays([text_array(level), blank])) for level in between),
+        (np.zeros(len(values), np.int8), text_array([top])),
+    ]
+    levels = (Column(column.name, codes, labels, column.origin) for codes, labels in coded)
     return Hierarchy(column, rule, tuple(levels))
 
 

@@ -40,6 +40,15 @@ class Span:
         return at_end or self.low < value < self.high
 
 
+def names_range(label: str) -> bool:
+    """Whether a label is written like a range or a mask. No value can contradict any other."""
+    if len(label) > _LONGEST_LABEL:
+        return False
+    return any(pattern.fullmatch(label) for pattern in (_INTERVAL, _SPAN, _AND_OVER, _BOUND)) or (
+        "*" in label and bool(_MASK.fullmatch(label))
+    )
+
+
 def range_check(column: TypedColumn) -> Callable[[int, str], bool]:
     """A test of whether a value, given by its code, contradicts a label. In doubt, it answers no."""
     marks = [notation.parse for notation in allowed_notations(ParseOptions(type=ValueType.NUMBER))]

@@ -9,6 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
 from workbench.core.errors import InputError
 from workbench.core.i18n.translation import _, quoted
 from workbench.core.notices import Notice, Severity
@@ -99,6 +102,31 @@ def read_records(path: Path) -> Generator[Record, None, None]:
         raise undecodable(source, dialect.encoding) from None
 
 
+def read_plain_columns(path: Path) -> list[pa.Array] | None:
+    """The columns of a file that has no header, read at once. None if it has quotes or uneven lines."""
+    source = InputFile.of(path)
+    dialect = detect_dialect(source, ReadOptions(header_line=0))
+    try:
+        with open_text(source, dialect.encoding) as file:
+            text = file.read()
+    except UnicodeError:
+        raise undecodable(source, dialect.encoding) from None
+    if '"' in text or "\0" in text:
+        return None
+    first_line = re.split("[\r\n]", text, maxsplit=1)[0]
+    names = [str(place) for place in range(first_line.count(dialect.separator) + 1)]
+    try:
+        table = arrow_csv.read_csv(
+            pa.BufferReader(text.encode()),
+            arrow_csv.ReadOptions(column_names=names, use_threads=False),
+            arrow_csv.ParseOptions(delimiter=dialect.separator),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    return [column.combine_chunks() for column in table.columns]
+
+
 def parse_records(
     lines: Iterable[str], first: int, path: Path, dialect: Dialect
 ) -> Iterator[tuple[int, int, list[str]]]:
@@ -179,7 +207,8 @@ def _sample(lines: Sequence[str], separator: str) -> list[Record]:
 
 
 def _widths(lines: Sequence[str], separator: str) -> Counter[int]:
-    return Counter(len(cells) for _line, cells in _sample(lines, separator) if header.filled_cells(cells))
+    records = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    return Counter(len(cells) for cells in records if "".join(cells).strip())
 
 
 def _splits(lines: Sequence[str], separator: str, options: ReadOptions) -> bool:
@@ -198,5 +227,6 @@ def _likeliest_separator(lines: Sequence[str]) -> str:
         # A mark that splits few lines is part of some values. One that splits most of them alike is it.
         return max(split) + sum(split) if split and sum(split) >= widths[1] / 3 else 0
 
-    best = max(SEPARATORS, key=regularity)
-    return best if regularity(best) else ","
+    text = "".join(lines)
+    found = {separator: regularity(separator) if separator in text else 0 for separator in SEPARATORS}
+    return max(found, key=found.__getitem__) if any(found.values()) else ","

@@ -23,7 +23,7 @@ _TOTAL = re.compile(r"(grand )?(total|totals|totaux|sum|somme)( général)? ?:?"
 
 
 def filled_cells(cells: Sequence[str]) -> int:
-    return sum(1 for cell in cells if cell.strip())
+    return len(cells) - list(map(str.strip, cells)).count("")
 
 
 def looks_like_data(cells: Sequence[str]) -> bool:

@@ -121,11 +121,11 @@ def _tidy_column(column: Cells, cancel: TaskContext) -> Cells:
     parts = [text_array([])]
     for start in range(0, len(values), _VALUES_A_STEP):
         cancel.check()
-        parts.append(_tidy_values(values[start : start + _VALUES_A_STEP]))
+        parts.append(tidy_values(values[start : start + _VALUES_A_STEP]))
     return recode(codes, pa.concat_arrays(parts))
 
 
-def _tidy_values(values: pa.Array) -> pa.Array:
+def tidy_values(values: pa.Array) -> pa.Array:
     if pc.all(pc.string_is_ascii(values)).as_py():
         return pc.utf8_trim_whitespace(values).cast(pa.large_string())
     return text_array([tidy_text(value) for value in values.to_pylist()])

@@ -100,7 +100,10 @@ class Notation:
     def reads(self, values: pa.Array) -> Flags:
         """For each value, whether `parse` reads it. This is quick for a million values."""
         if isinstance(self.variant, DecimalMark):
-            return matching(values, self._amount.pattern)
+            # Bare digits need no pattern.
+            known = np.array(pc.ascii_is_decimal(values), np.bool_)
+            known[~known] = matching(values.filter(~known), self._amount.pattern)
+            return known
         days = without_times(values)
         known = matching(days.dictionary, _SURELY_A_DATE)
         known[~known] = [self.parse(day) is not None for day in days.dictionary.filter(~known).to_pylist()]

@@ -91,6 +91,10 @@ def is_missing_marker(text: str) -> bool:
     return text.lower() in _FOLDED_MARKERS
 
 
+def missing_markers(values: pa.Array) -> Flags:
+    return _among(values, _FOLDED_MARKERS)
+
+
 def allowed_notations(reading: ParseOptions, texts: Sequence[str] = ()) -> list[Notation]:
     """The notations that the user's settings leave open. `texts` are some values, which show the unit."""
     stated = {ValueType.NUMBER: reading.decimal, ValueType.DATE: reading.date_order}

@@ -1,7 +1,6 @@
 """A column as the privacy models see it: typed, its missing values blank, one spelling a value."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,12 +8,13 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
+import pyarrow as pa
 
 from workbench.core.errors import InputError
 from workbench.core.i18n.translation import _, ngettext, number
 from workbench.core.notices import Fix, Notice, Severity
 from workbench.core.tasks import checkpoint
-from workbench.data.grouping import Floats, narrow
+from workbench.data.grouping import Codes, Floats, narrow
 from workbench.data.sources.tidying import INVISIBLE
 from workbench.data.table import Column, text_array
 from workbench.data.values import type_inference, value_warnings
@@ -83,37 +83,36 @@ def interpret(column: Column, reading: ParseOptions) -> TypedColumn:
 def _interpreted(column: Column, reading: ParseOptions) -> TypedColumn:
     stated = reading.type in (ValueType.NUMBER, ValueType.DATE)
     detected = _required(column, reading) if stated else type_inference.detect(column, reading)
-    notations, odd = detected.notations, detected.odd.tolist()
-    present = _present_codes(column, reading, typed=bool(notations))
-    if odd:
-        odd, present = sorted(set(odd).intersection(present)), sorted(set(present).difference(odd))
-    texts, counts = column.values, column.counts.tolist()
-    meanings: Sequence[Any]
+    notations = detected.notations
+    codes = _present_codes(column, reading, typed=bool(notations))
+    odd, codes = codes[np.isin(codes, detected.odd)].tolist(), codes[~np.isin(codes, detected.odd)]
     if len(notations) == 1:
-        meanings = _parse_all(column, notations[0], present)
         if reading.merge_spellings and reading.missing:
             # Where 999 is listed as missing, so is 999.0.
             listed = {notations[0].parse(text) for text in reading.missing}
-            present = [code for code, meaning in zip(present, meanings, strict=True) if meaning not in listed]
-            meanings = [meaning for meaning in meanings if meaning not in listed]
+            parsed = _parse_all(column, notations[0], codes.tolist())
+            codes = codes[np.array([quantity not in listed for quantity in parsed], np.bool_)]
+        ranks = _quantity_ranks(column, notations[0], codes)
     else:
-        meanings = [_natural_order(fold(texts[code])) for code in present]
+        ranks = _ranks([_natural_order(fold(column.values[code])) for code in codes.tolist()])
 
-    spellings: dict[Any, list[int]] = defaultdict(list)
-    for code, meaning in zip(present, meanings, strict=True):
-        spellings[meaning if reading.merge_spellings else (meaning, texts[code])].append(code)
-    groups = [
-        sorted(spellings[meaning], key=lambda code: (-counts[code], texts[code]))
-        for meaning in sorted(spellings)
-    ]
-    new_code = [len(groups)] * column.distinct
-    for position, group in enumerate(groups):
-        for code in group:
-            new_code[code] = position
-    values = [texts[group[0]] for group in groups] + [""] * (len(present) < column.distinct)
+    # Each value's spellings follow one another, the commonest first. Only their order needs their text.
+    text_ranks, shared = np.zeros(len(codes), np.intp), np.bincount(ranks).take(ranks) > 1
+    text_ranks[shared] = _ranks(column.dictionary.take(codes[shared]).to_pylist())
+    rarity = -column.counts.take(codes) * reading.merge_spellings
+    order = np.lexsort((text_ranks, rarity, ranks)) if shared.any() else np.argsort(ranks)
+    in_order = codes.take(order)
+    first = (np.diff(ranks.take(order), prepend=-1) > 0) | (not reading.merge_spellings)
+    kept, position = in_order[first], np.cumsum(first) - 1
+    new_code = np.full(column.distinct, len(kept))
+    new_code[in_order] = position
+    blank = text_array([""] * (len(codes) < column.distinct))
+    values = pa.concat_arrays([column.dictionary.take(kept).cast(blank.type), blank])
 
+    present = codes.tolist()
+    merged = zip(in_order[~first].tolist(), kept.take(position[~first]).tolist(), strict=True)
     notices = [
-        *value_warnings.merge_notice(column, reading, groups),
+        *value_warnings.merge_notice(column, reading, merged),
         *value_warnings.marker_notice(column, reading, values),
     ]
     if notations:
@@ -123,16 +122,16 @@ def _interpreted(column: Column, reading: ParseOptions) -> TypedColumn:
         notices += value_warnings.sentinel_notice(column, reading)
     elif reading.type is None:
         strays = list(value_warnings.stray_text_notice(column, reading, present))
-        notices += strays or value_warnings.twin_notice(column, reading, [group[0] for group in groups])
+        notices += strays or value_warnings.twin_notice(column, reading, kept.tolist())
     typed = TypedColumn(
         column.name,
-        narrow(np.array(new_code), len(values)).take(column.codes),
-        text_array(values),
+        narrow(new_code, len(values)).take(column.codes),
+        values,
         column.origin,
         reading,
         tuple(notations),
         tuple(notices),
-        tuple(texts[code] for code in odd),
+        tuple(column.values[code] for code in odd),
         label=column.label,
     )
     return (
@@ -147,23 +146,41 @@ def _natural_order(folded: str) -> tuple[str, str]:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), folded), folded
 
 
-def _present_codes(column: Column, reading: ParseOptions, *, typed: bool) -> list[int]:
+def _ranks(meanings: Sequence[Any]) -> Codes:
+    """Each one's place in order. Equal ones share a place."""
+    places = {meaning: place for place, meaning in enumerate(sorted(set(meanings)))}
+    return np.array([places[meaning] for meaning in meanings], np.intp)
+
+
+def _quantity_ranks(column: Column, notation: Notation, codes: Codes) -> Codes:
+    """Floats order many numbers at once. Only those that floats cannot tell apart are parsed exactly."""
+    if notation.type is not ValueType.NUMBER:
+        return _ranks(_parse_all(column, notation, codes.tolist()))
+    floats = notation.floats(column.dictionary.take(codes))
+    ranks = np.unique(floats, return_inverse=True)[1]
+    unsure = (np.bincount(ranks).take(ranks) > 1) | np.isnan(floats)
+    if unsure.any():
+        ranks *= len(codes)
+        ranks[unsure] += _ranks(_parse_all(column, notation, codes[unsure].tolist()))
+        ranks = np.unique(ranks, return_inverse=True)[1]
+    return ranks
+
+
+def _present_codes(column: Column, reading: ParseOptions, *, typed: bool) -> Codes:
+    missing = column.blank_values()
+    if typed:
+        missing = missing | type_inference.missing_markers(column.dictionary)
     same = fold if reading.merge_spellings else str
-    listed = {same(text) for text in reading.missing}
-    return [
-        code
-        for code, text in enumerate(column.values)
-        if text
-        and not (listed and same(text) in listed)
-        and not (typed and type_inference.is_missing_marker(text))
-    ]
+    if listed := {same(text) for text in reading.missing}:
+        missing = missing | np.array([same(text) in listed for text in column.values], np.bool_)
+    return np.flatnonzero(~missing)
 
 
 def _required(column: Column, reading: ParseOptions) -> InferredType:
     """The notation of a column whose type is stated. Raises where more than a few cells do not suit it."""
     if (detected := type_inference.detect(column, reading)).notations:
         return detected
-    present = _present_codes(column, reading, typed=True)
+    present = _present_codes(column, reading, typed=True).tolist()
     allowed = type_inference.allowed_notations(reading, [column.values[code] for code in present[:1000]])
     misfits = ([code for code in present if n.parse(column.values[code]) is None] for n in allowed)
     if fewest := min(misfits, key=len):

@@ -1,12 +1,14 @@
 """Notices about values that may not mean what they are counted as."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime
 
 import numpy as np
 import pyarrow.compute as pc
+
+import pyarrow as pa
 
 from workbench.core.i18n.translation import _, listing, ngettext, quoted
 from workbench.core.notices import Fix, Notice, Severity
@@ -33,12 +35,9 @@ class MarkerNotice(Notice):
     """Tells of a mark such as NA that counts as a value, which it does not in a sensitive column."""
 
 
-def merge_notice(column: Column, reading: ParseOptions, groups: Sequence[Sequence[int]]) -> Iterator[Notice]:
-    merges = [
-        f"{quoted(column.values[code])} → {quoted(column.values[group[0]])}"
-        for group in groups
-        for code in group[1:]
-    ]
+def merge_notice(column: Column, reading: ParseOptions, merged: Iterable[tuple[int, int]]) -> Iterator[Notice]:
+    """`merged` pairs the code of each rarer spelling with that of the commonest."""
+    merges = [f"{quoted(column.values[rare])} → {quoted(column.values[kept])}" for rare, kept in merged]
     if merges:
         message = _("{where}: spellings of one value were merged into the commonest: {merges}.")
         apart = Fix(
@@ -47,8 +46,8 @@ def merge_notice(column: Column, reading: ParseOptions, groups: Sequence[Sequenc
         yield MergeNotice(message.format(where=column.where, merges=listing(merges, most=4)), fixes=(apart,))
 
 
-def marker_notice(column: Column, reading: ParseOptions, values: Sequence[str]) -> Iterator[Notice]:
-    if markers := [text for text in values if type_inference.is_missing_marker(text)]:
+def marker_notice(column: Column, reading: ParseOptions, values: pa.Array) -> Iterator[Notice]:
+    if markers := values.filter(type_inference.missing_markers(values)).to_pylist():
         message = ngettext(
             "{where}: {values} counts as a real value. If it means “unknown”, list it as missing.",
             "{where}: {values} count as real values. If they mean “unknown”, list them as missing.",
