@@ -1,6 +1,6 @@
 """Array types, and the grouping of rows by their integer codes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -29,9 +29,7 @@ def combine(parts: Iterable[tuple[Codes, int]], rows: int, *, ordered: bool = Fa
     """
     key: NDArray[Any] = np.zeros(rows, np.int32)
     space = 1
-    for codes, radix in parts:
-        if radix == 1:
-            continue
+    for codes, radix in _in_runs(parts):
         checkpoint()
         if space * radix > _LARGEST_KEY:
             distinct, key = distinct_keys(key, space, ordered=ordered)
@@ -42,6 +40,24 @@ def combine(parts: Iterable[tuple[Codes, int]], rows: int, *, ordered: bool = Fa
         key *= radix
         key += codes
     return key, space
+
+
+def _in_runs(parts: Iterable[tuple[Codes, int]]) -> Iterator[tuple[Codes, int]]:
+    """Joins neighbouring parts while they fit in 16 bits, where arithmetic is several times quicker."""
+    run: tuple[Codes, int] | None = None
+    for codes, radix in parts:
+        if radix == 1:
+            continue
+        if run and codes.itemsize <= 2 and run[0].itemsize <= 2 and (space := run[1] * radix) < 2**15:
+            joined = np.multiply(run[0], radix, dtype=np.int8 if space < 2**7 else np.int16)
+            joined += codes
+            run = joined, space
+            continue
+        if run:
+            yield run
+        run = codes, radix
+    if run:
+        yield run
 
 
 def distinct_keys(key: Codes, space: int, *, ordered: bool = False) -> tuple[Codes, Codes]:

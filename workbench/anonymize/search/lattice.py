@@ -4,13 +4,14 @@ import math
 import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import chain
 
 import numpy as np
 
 from workbench.anonymize.search.cache import Grouping, GroupingCache, Node
 from workbench.anonymize.search.dimension import Dimension
+from workbench.anonymize.search.open_nodes import NodeOrder
 from workbench.core.tasks import NEVER, TaskContext
 from workbench.data.grouping import Codes, Floats, group_rows, one_member
 from workbench.data.values.typed_column import TypedColumn
@@ -117,8 +118,9 @@ class Lattice:
         """The loss before suppression of every node, in the order in which nodes sort."""
         return reduce(lambda one, other: np.add.outer(one, other).ravel(), map(np.array, self.level_losses))
 
-    def entropy(self, node: Node) -> float:
-        return sum(map(operator.getitem, self.level_entropies, node))
+    @cached_property
+    def node_order(self) -> NodeOrder:
+        return NodeOrder(self.shape, self.base_losses())
 
     def grouping(self, node: Node) -> Grouping:
         if grouping := self.cache.get(node):

@@ -129,8 +129,8 @@ def _perturbed(lattice: Lattice, node: Node, random: Random) -> Node:
 
 class _LowerBoundProblem(SearchProblem):
     def score(self, node: Node, most_loss: float = NO_RELEASE) -> Score:
-        penalty = super().score(node, -math.inf).penalty
-        return Score(self.lattice.base_loss(node) + penalty, penalty)
+        score = super().score(node, -math.inf)
+        return score._replace(loss=self.lattice.base_loss(node) + score.penalty)
 
 
 class BlockBound:

@@ -27,6 +27,8 @@ class Score(NamedTuple):
     loss: float
     # The loss that suppression is sure to add here and at every finer node; infinite past the limit.
     penalty: float
+    # A lower bound on the rows that must be suppressed, here and at every finer node.
+    must_suppress: int = 0
     suppressed: int = 0
 
 
@@ -94,9 +96,9 @@ class SearchProblem:
         lattice, most_rows = self.lattice, self.most_rows
         grouping = lattice.grouping(node)
         classes = grouping.classes
-        verdict = self._verdict(grouping)
+        verdict, rows = self._verdict(grouping)
         if verdict is None:
-            return Score(math.inf, math.inf)
+            return Score(math.inf, math.inf, rows)
         # A row that must be suppressed has at least as much detail at a finer node, so costs no less.
         detail = lattice.detail(node, grouping)
         penalty = float((verdict.must_suppress * detail).sum())
@@ -105,48 +107,54 @@ class SearchProblem:
         penalty /= lattice.rows
         base = lattice.base_loss(node)
         if base + penalty > most_loss + 2 * TIE:
-            return Score(math.inf, penalty)
+            return Score(math.inf, penalty, rows)
         if lattice.households:
             return self._score_households(node, grouping, penalty)
         suppressed = settle(self.models, classes, verdict.failing, most_rows)
         if suppressed is None:
-            return Score(math.inf, penalty)
+            return Score(math.inf, penalty, rows)
         gone = classes.sizes * suppressed
-        return Score(base + float((gone * detail).sum()) / lattice.rows, penalty, int(gone.sum()))
+        return Score(base + float((gone * detail).sum()) / lattice.rows, penalty, rows, int(gone.sum()))
 
     def _score_households(self, node: Node, grouping: Grouping, penalty: float) -> Score:
         """`penalty` is that of the classes alone, which suppressing whole households can only raise."""
         lattice = self.lattice
         class_of_tuple = lattice.class_of_tuple(node, grouping)
         gone, certain = self._whole_households(class_of_tuple, grouping.classes)
-        if np.count_nonzero(certain) > self.most_rows:
-            return Score(math.inf, math.inf)
+        if (must := int(np.count_nonzero(certain))) > self.most_rows:
+            return Score(math.inf, math.inf, must)
 
         def cost(rows: Flags) -> float:
             return float(lattice.detail(node, grouping).take(class_of_tuple[rows]).sum()) / lattice.rows
 
         penalty = max(penalty, cost(certain))
         if gone is None:
-            return Score(math.inf, penalty)
-        return Score(lattice.base_loss(node) + cost(gone), penalty, int(np.count_nonzero(gone)))
+            return Score(math.inf, penalty, must)
+        return Score(lattice.base_loss(node) + cost(gone), penalty, must, int(np.count_nonzero(gone)))
 
-    def _verdict(self, grouping: Grouping) -> ModelVerdict | None:
-        """None if too many rows must be suppressed. Only models that changed since last time are judged."""
+    def _verdict(self, grouping: Grouping) -> tuple[ModelVerdict | None, int]:
+        """The verdict, or None if too many rows must be suppressed; and a lower bound on those rows.
+
+        Only the models that changed since last time are judged.
+        """
         most_rows, under = self.most_rows, grouping.rows_under
-        if under[min(self.k, len(under) - 1)] > most_rows:
-            return None
+        if (rows := under[min(self.k, len(under) - 1)]) > most_rows:
+            return None, rows
         known = grouping.verdicts
         stale = [place for place, key in enumerate(self._ids) if known.get(place, (None,))[0] != key]
-        if any(known[place][2] > most_rows for place in range(len(self.models)) if place not in stale):
-            return None
+        rows = max((known[place][2] for place in range(len(self.models)) if place not in stale), default=0)
         for place in reversed(stale):
+            if rows > most_rows:
+                break
             verdict = self.models[place].judge(grouping.classes)
-            must_suppress = max(int(verdict.must_suppress.sum()), verdict.at_least)
-            known[place] = self._ids[place], verdict, must_suppress
-            if must_suppress > most_rows:
-                return None
+            known[place] = self._ids[place], verdict, max(int(verdict.must_suppress.sum()), verdict.at_least)
+            rows = max(rows, known[place][2])
+        if rows > most_rows:
+            return None, rows
         verdict = together(known[place][1] for place in range(len(self.models)))
-        return None if len(self.models) > 1 and verdict.must_suppress.sum() > most_rows else verdict
+        if len(self.models) > 1:
+            rows = max(rows, int(verdict.must_suppress.sum()))
+        return None if rows > most_rows else verdict, rows
 
     @cached_property
     def _ids(self) -> list[int]:
