@@ -10,6 +10,7 @@ from tests.hierarchy.test_rules import JOB_FILE, JOBS, study
 from tests.support import read_rows
 from workbench.cli import hierarchy as command_line
 from workbench.core.errors import InputError
+from workbench.data.sources.dataframe import from_frame
 from workbench.data.sources.read_table import read_table
 from workbench.data.values.type_inference import ParseOptions
 from workbench.data.values.typed_column import interpret
@@ -87,3 +88,24 @@ def test_arxs_ages_for_adult_are_off_by_one_and_still_usable(shared):
     hierarchy = build_hierarchy(ages, HierarchyFile(folder / "age.csv"))
     assert list(map(Decimal, hierarchy.out_of_range)) == list(range(20, 95, 5))
     assert hierarchy.top == 4
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "b;y;*\na;x;*\nc;y;*\nd;x;*\n",
+        "b;y;*\r\na;x;*\r\n\r\nc;y;*",
+        "b;y;*\ra;x;*\rc;y;*\r",
+        '"b";"y";"*"\n"a";"x";"*"\n"c";"y";"*"\n',
+        "b; y; *\na; x; *\nc;y ;*\n",
+        "value;group;top\nb;y;*\na;x;*\nc;y;*\n",
+        "B;y;*\na;x;*\nc;y;*\n",
+        "b;y;*\na;x;*\nc;y;*\nc;y;*\n",
+        "b;y;*;\na;x;*;\nc;y;*;\n",
+    ],
+)
+def test_a_list_gives_one_hierarchy_however_it_is_saved(saved, tmp_path):
+    (path := tmp_path / "list.csv").write_bytes(saved.encode())
+    table = from_frame(pd.DataFrame({"id": range(4), "x": ["c", "a", "", "b"]}))
+    hierarchy = build_hierarchy(interpret(table.column("x"), ParseOptions()), HierarchyFile(path))
+    assert hierarchy.branches() == [("a", "x", "*"), ("b", "y", "*"), ("c", "y", "*"), ("", "", "*")]

@@ -58,14 +58,11 @@ def _optimality(result: AnonymizationResult, searching: bool) -> str:
     if all(len(levels) == 1 for levels in allowed.values()):
         return _("levels set by hand")
     if recoding.cut_short:
-        state = _("best so far, still searching") if searching else _("search cut short, not proven best")
-        if settings.method is not RecodingMethod.OPTIMAL:
-            return state
-        return _("{state}: none can lose under {bound}").format(
-            state=state, bound=percent(recoding.lower_bound)
-        )
+        return _("best so far, still searching") if searching else _("search cut short, not proven best")
     if settings.method is RecodingMethod.GREEDY:
         return _("greedy, not proven best")
+    if not recoding.optimal and settings.method is RecodingMethod.OPTIMAL:
+        return _("best found, not proven best")
     if not recoding.optimal:
         return _("method {name}, not proven best").format(name=RECIPES[settings.method].title)
     limited = any(len(levels) <= result.hierarchies[name].top for name, levels in allowed.items())

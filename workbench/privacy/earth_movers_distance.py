@@ -34,12 +34,24 @@ class GroundDistance:
             return ones, ones
         if self.hierarchy:
             distance, reach = _hierarchical(spread, table, self.hierarchy)
-        elif spread.ordered and self.distance is not Distance.EQUAL:
+        elif self._is_ordered(spread):
             distance, reach = _ordered(spread, table), ones
         else:
             distance, reach = _equal(spread, table)
         empty = spread.present == 0
         return np.where(empty, 1.0, np.clip(distance, 0, 1)), np.where(empty, 1.0, reach)
+
+    def at_most(self, spread: ValueDistribution, from_input: Floats, table: Counts) -> Floats:
+        """A bound on each class's distance from `table`, a part of the input, by the triangle inequality."""
+        gaps = table / max(int(table.sum()), 1) - spread.overall / spread.overall.sum()
+        if not self._is_ordered(spread):
+            return from_input + float(np.abs(gaps).sum()) / 2
+        # The ordered distance is a mean over the steps between the values that a table has.
+        steps, input_steps = np.count_nonzero(table) - 1, np.count_nonzero(spread.overall) - 1
+        return (from_input * input_steps + float(np.abs(np.cumsum(gaps))[table > 0].sum())) / max(steps, 1)
+
+    def _is_ordered(self, spread: ValueDistribution) -> bool:
+        return not self.hierarchy and spread.ordered and self.distance is not Distance.EQUAL
 
 
 def _equal(spread: ValueDistribution, table: Counts) -> tuple[Floats, Floats]:
@@ -77,19 +89,33 @@ def _ordered(spread: ValueDistribution, table: Counts) -> Floats:
     """The area between two cumulative distributions, summed over the steps of each class's own."""
     occurs = table > 0
     width = int(occurs.sum())
-    if width == 1:
+    if width == 1 or not len(spread.counts):
         return np.zeros(spread.class_count)
     cumulative = np.cumsum(table[occurs]) / table.sum()
     area = np.concatenate([[0.0], np.cumsum(cumulative)])
 
-    first = np.diff(spread.classes, prepend=-1) != 0
-    start: Counts = (np.cumsum(occurs) - occurs).take(spread.values)
-    end = np.where(np.roll(first, -1), width, np.roll(start, -1))
-    earlier = (np.cumsum(spread.present) - spread.present).take(spread.classes)
-    height = (np.cumsum(spread.counts) - earlier) / spread.present.take(spread.classes)
+    # An entry's step runs at `height` from its own value to the class's next value, or to the end.
+    filled = np.flatnonzero(spread.distinct)
+    entries, present = spread.distinct.take(filled), spread.present.take(filled)
+    lasts = np.cumsum(entries) - 1
+    firsts = lasts - entries + 1
+    start: Codes = (np.cumsum(occurs) - occurs).take(spread.values)
+    end = np.roll(start, -1)
+    end[lasts] = width
+    height = spread.counts.astype(np.float64)
+    height[firsts[1:]] -= present[:-1]
+    np.cumsum(height, out=height)
+    height /= present.repeat(entries)
 
-    crossing = np.clip(np.searchsorted(cumulative, height), start, end)
-    above = height * (crossing - start) - (area[crossing] - area[start])
-    below = area[end] - area[crossing] - height * (end - crossing)
-    before_first = area[start] * first
-    return np.asarray(sums(spread.classes, spread.class_count, above + below + before_first) / (width - 1))
+    # Most steps lie wholly on one side of the table's curve. Only those that cross it need a search.
+    between = area.take(end) - area.take(start)
+    between -= height * (end - start)
+    np.abs(between, out=between)
+    crosses = np.flatnonzero((cumulative.take(start, mode="clip") < height) & (height < cumulative.take(end - 1)))
+    low, high, level = start.take(crosses), end.take(crosses), height.take(crosses)
+    crossing = np.clip(np.searchsorted(cumulative, level), low, high)
+    between[crosses] = level * (2 * crossing - low - high) + area[low] + area[high] - 2 * area[crossing]
+
+    distance = np.zeros(spread.class_count)
+    distance[filled] = np.add.reduceat(between, firsts) + area.take(start.take(firsts))
+    return distance / (width - 1)

@@ -89,7 +89,7 @@ class ValueDistribution:
 
     def within(self, kept: Flags) -> Counts:
         """Rows with each value in the classes that are kept."""
-        return totals(self.values, len(self.overall), self.counts * kept.take(self.classes))
+        return totals(self.values, len(self.overall), self.counts * kept.repeat(self.distinct))
 
     def merged(self, new_class: Codes, class_count: int) -> "ValueDistribution":
         width = max(len(self.overall), 1)
@@ -101,7 +101,7 @@ class ValueDistribution:
         )
 
     def only(self, kept: Flags) -> "ValueDistribution":
-        entries = np.flatnonzero(kept.take(self.classes))
+        entries = np.flatnonzero(kept.repeat(self.distinct))
         classes = (np.cumsum(kept) - 1).take(self.classes.take(entries))
         values, counts = self.values.take(entries), self.counts.take(entries)
         return ValueDistribution(classes, values, counts, int(kept.sum()), self.overall, self.ordered)

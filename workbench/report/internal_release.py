@@ -277,12 +277,14 @@ def _method_caveats(result: AnonymizationResult) -> Iterator[str]:
         yield _("The levels were set by hand.")
     elif recoding.cut_short:
         yield _("The search was cut short. The release meets the thresholds, but is not proven optimal.")
-        if settings.method is RecodingMethod.OPTIMAL:
-            yield _("No choice of levels can lose under {bound}.").format(bound=percent(recoding.lower_bound))
     elif recoding.optimal:
         yield _("It is proven that no other allowed choice of levels meets the thresholds and loses less.")
+    elif settings.method is RecodingMethod.OPTIMAL:
+        yield _("There are too many choices of levels for a proof. The search ended when it found nothing better.")
     else:
         yield _("This method gives no proof that its release is the one that loses least.")
+    if settings.method is RecodingMethod.OPTIMAL and not recoding.optimal and recoding.lower_bound:
+        yield _("No choice of levels can lose under {bound}.").format(bound=percent(recoding.lower_bound))
     if RECIPES[settings.method].overlapping:
         yield _(
             "Its labels can be narrowed. The method generalises only where it must, so someone who knows it "

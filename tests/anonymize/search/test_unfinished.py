@@ -1,5 +1,6 @@
 """A search that cannot finish says so, and one that is told to stop does."""
 
+import threading
 from dataclasses import replace
 from functools import cache
 from itertools import count, pairwise
@@ -14,7 +15,7 @@ from tests import brute_force
 from tests.random_studies import random_privacy, random_study
 from tests.support import write_project
 from workbench.anonymize.anonymizer import Anonymizer
-from workbench.anonymize.search import optimal, search_budget
+from workbench.anonymize.search import huge_lattice, optimal, search_budget
 from workbench.anonymize.search.problem import Recoding
 from workbench.anonymize.verdict import verdict
 from workbench.core.resources import sample_project
@@ -82,10 +83,10 @@ def test_an_unfinished_search_meets_the_models_and_its_bound_is_true(limit, tmp_
         study, privacy, least = solved(seed)
         if least is None:
             continue
-        allow_looks(monkeypatch, seed % 3 if limit == "time" else seed)
+        allow_looks(monkeypatch, seed % 3 if limit == "time" else 4 * seed)
         if limit == "size":
             monkeypatch.setattr(optimal, "MOST_NODES", 1)
-            monkeypatch.setattr("workbench.anonymize.search.optimal._BLOCK_NODES", (1, 16))
+            monkeypatch.setattr("workbench.anonymize.search.block_bound._BLOCK_NODES", (1, 16))
         summary = workbench.open_project(study.write(tmp_path)).anonymize(**privacy).summary()
 
         loss, _rows = brute_force.release(study, summary["levels"].values(), **privacy)
@@ -121,6 +122,38 @@ def test_a_lattice_too_large_to_list_shows_ever_better_releases_and_bounds(tmp_p
         assert result.figures.k >= 3
         assert not result.summary()["optimal"]
     assert "still searching" in verdict(shown[0], searching=True)
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(huge_lattice, "_PATIENCE_SECONDS", 0.5)
+    monkeypatch.setattr(huge_lattice, "_PATIENCE_SHARE", 0)
+
+
+def test_a_search_that_gains_no_more_ends_by_itself_with_the_same_release_and_no_proof(tmp_path, impatient):
+    results = [opened(wide_project(tmp_path)) for _run in range(2)]
+    first, second = (anonymizer.release(settings) for anonymizer, settings in results)
+
+    assert first.levels == second.levels
+    assert not first.recoding.cut_short
+    assert not first.recoding.optimal
+    assert "best found, not proven best" in verdict(first)
+    assert not [thread for thread in threading.enumerate() if thread.name.startswith("descents")]
+
+
+def test_the_local_searches_reach_the_optimum_of_small_lattices(tmp_path, monkeypatch, impatient):
+    monkeypatch.setattr(optimal, "MOST_NODES", 1)
+    for seed in range(12):
+        study, privacy, least = solved(seed)
+        if least is not None:
+            summary = workbench.open_project(study.write(tmp_path)).anonymize(**privacy).summary()
+            assert summary["loss"] == pytest.approx(float(least), abs=1e-12), seed
+
+
+def test_a_wide_survey_with_no_suppression_is_not_left_at_the_first_dead_end(shared, impatient):
+    anonymizer, settings = opened(shared / "data/wide/acs30/project.toml")
+    # Descents alone stay at 0.85 however long they run.
+    assert anonymizer.recoding(settings.with_privacy(max_suppression_percent=0)).loss < 0.75
 
 
 @pytest.mark.parametrize("method", OUR_METHODS)

@@ -9,12 +9,13 @@ from collections.abc import Iterator
 
 from workbench.anonymize.search.cache import Node
 from workbench.anonymize.search.lattice import moved
-from workbench.anonymize.search.open_nodes import OpenNodes
+from workbench.anonymize.search.open_nodes import NodeBox, OpenNodes
 from workbench.anonymize.search.problem import TIE, BestNodes, Score, SearchProblem
 from workbench.anonymize.search.suppression_forecast import SuppressionForecast
 
 _HINTS_A_TURN = 8
 _HINTS_LEARNT = 40
+_SCORES_CARRIED = 2000
 # In log-odds: how far the margin on the forecast moves after an evaluation that pruned its target, and one
 # that did not.
 _MARGIN_DOWN, _MARGIN_UP = 0.01, 0.05
@@ -25,11 +26,12 @@ _LEAST_DROP = 0.3
 class BranchAndBound:
     def __init__(self, problem: SearchProblem, best: BestNodes) -> None:
         self._problem, self._lattice, self._best = problem, problem.lattice, best
-        self._open = OpenNodes(problem.lattice.node_order)
         self._forecast = SuppressionForecast(problem.lattice.level_entropies, problem.lattice.rows)
         self._scores: dict[Node, Score] = {}
         self._closed_by: dict[Node, int] = {}
         self._margin = 0.0
+        # Until a search starts, the finest node stands for all that are open.
+        self._open = OpenNodes(NodeBox(problem.lattice.level_losses, [range(1)] * len(problem.lattice.top)))
 
     @property
     def lower_bound(self) -> float:
@@ -37,6 +39,7 @@ class BranchAndBound:
 
     def evaluations(self) -> Iterator[None]:
         """Yields before each node evaluation, and ends when the proof is done."""
+        self._open = OpenNodes(self._lattice.all_nodes)
         hints = [node for node in self._lattice.hints if node in self._lattice.cache]
         try:
             for count, node in enumerate(hints):
@@ -55,6 +58,16 @@ class BranchAndBound:
             best = (node for node, _score in self._best.ranking)
             untried = (node for node in hints if node not in self._scores)
             self._lattice.hints = list(dict.fromkeys([*best, *useful, *untried]))
+
+    def evaluations_within(self, box: NodeBox) -> Iterator[None]:
+        """Searches only a box of the lattice, with what its latest evaluations in other boxes have shown."""
+        self._open = OpenNodes(box)
+        self._scores = dict(list(self._scores.items())[-_SCORES_CARRIED:])
+        self._closed_by.clear()
+        for node, score in self._scores.items():
+            self._open.close(node, score.penalty, self._best.loss + TIE)
+        while self._open:
+            yield from self._prune(self._open.most_promising())
 
     def _evaluate(self, node: Node, threshold: float | None = None) -> Score:
         if node not in self._scores:

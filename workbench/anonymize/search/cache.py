@@ -54,7 +54,8 @@ class Grouping:
 class GroupingCache:
     """Groupings by node. The least recently used is evicted first."""
 
-    def __init__(self, columns: int) -> None:
+    def __init__(self, columns: int, share: float = 1.0) -> None:
+        self._most_bytes = share * _MOST_BYTES
         self._entries: OrderedDict[Node, tuple[int, Grouping]] = OrderedDict()
         self._bytes = 0
         self._slot_nodes = np.zeros((columns, _MOST_ENTRIES), np.int8)
@@ -108,7 +109,7 @@ class GroupingCache:
         self._entries[node] = slot, grouping
 
     def _make_room(self) -> None:
-        while self._entries and (self._bytes > _MOST_BYTES or not self._free_slots):
+        while self._entries and (self._bytes > self._most_bytes or not self._free_slots):
             _node, (slot, evicted) = self._entries.popitem(last=False)
             self._bytes -= evicted.bytes(self._models)
             self._slot_nodes[:, slot] = np.iinfo(np.int8).max

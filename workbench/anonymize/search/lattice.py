@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property, reduce
 from itertools import chain
@@ -11,7 +12,7 @@ import numpy as np
 
 from workbench.anonymize.search.cache import Grouping, GroupingCache, Node
 from workbench.anonymize.search.dimension import Dimension
-from workbench.anonymize.search.open_nodes import NodeOrder
+from workbench.anonymize.search.open_nodes import NodeBox
 from workbench.core.tasks import NEVER, TaskContext
 from workbench.data.grouping import Codes, Floats, group_rows, one_member
 from workbench.data.values.typed_column import TypedColumn
@@ -22,6 +23,7 @@ from workbench.privacy.sampling_weights import SamplingWeights
 
 # Grouping from a finer node costs a gather a column, which pays only if that node is this much smaller.
 _ROLL_UP_GAIN = 2
+_SIDE_CACHE_SHARE = 1 / 4
 
 
 def moved(node: Node, column: int, steps: int) -> Node:
@@ -108,6 +110,12 @@ class Lattice:
             rows = replace(rows, weights=np.pad(weights.of_row, (0, rows.population_total)))
         return cls(dimensions, values, rows, sensitive, cancel, households)
 
+    def with_own_cache(self) -> "Lattice":
+        """The same lattice for another thread, with a small cache of its own."""
+        other = copy(self)
+        other.hints, other.cache = [], GroupingCache(len(self.dimensions), _SIDE_CACHE_SHARE)
+        return other
+
     def levels(self, node: Node) -> dict[str, int]:
         return {d.name: d.levels[step] for d, step in zip(self.dimensions, node, strict=True)}
 
@@ -119,8 +127,8 @@ class Lattice:
         return reduce(lambda one, other: np.add.outer(one, other).ravel(), map(np.array, self.level_losses))
 
     @cached_property
-    def node_order(self) -> NodeOrder:
-        return NodeOrder(self.shape, self.base_losses())
+    def all_nodes(self) -> NodeBox:
+        return NodeBox(self.level_losses, [range(steps) for steps in self.shape])
 
     def grouping(self, node: Node) -> Grouping:
         if grouping := self.cache.get(node):

@@ -165,7 +165,7 @@ class BestNodes:
     """The best nodes so far. Ties go to the lowest levels, so no result depends on earlier searches."""
 
     def __init__(self, count: int = 1) -> None:
-        self._count = count
+        self.count = count
         self.ranking: list[tuple[Node, Score]] = []
         # The loss that a node must not exceed to enter the ranking.
         self.loss = NO_RELEASE
@@ -178,21 +178,27 @@ class BestNodes:
             for other, theirs in self.ranking
         )
         self.ranking.insert(ahead, (node, score))
-        del self.ranking[self._count :]
-        if len(self.ranking) == self._count:
+        del self.ranking[self.count :]
+        if len(self.ranking) == self.count:
             self.loss = self.ranking[-1][1].loss
 
-    def recodings(self, lower_bound: float, *, finished: bool) -> list[Recoding]:
+    def trade_with(self, other: "BestNodes") -> None:
+        """Leaves both with the best of the two rankings."""
+        for node, score in other.ranking:
+            self.offer(node, score)
+        other.ranking, other.loss = list(self.ranking), self.loss
+
+    def recodings(self, lower_bound: float, *, cut_short: bool) -> list[Recoding]:
         """`lower_bound` holds for every node outside the ranking."""
-        least = min(lower_bound, self.ranking[0][1].loss) if self.ranking else 0.0
+        least = self.ranking[0][1].loss if self.ranking else 0.0
         return [
             Recoding(
                 score.loss,
                 score.suppressed,
                 node,
-                optimal=finished and not place,
-                lower_bound=least,
-                cut_short=not finished,
+                optimal=not cut_short and not place and lower_bound >= least - TIE,
+                lower_bound=min(lower_bound, least),
+                cut_short=cut_short,
             )
             for place, (node, score) in enumerate(self.ranking)
         ]

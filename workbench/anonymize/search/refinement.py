@@ -6,19 +6,18 @@ not.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
 
+from workbench.anonymize.search.cut_scorer import CutScorer
 from workbench.anonymize.search.cuts import Moves, groups
 from workbench.anonymize.search.problem import TIE, Recoding, SearchProblem
 from workbench.anonymize.search.recoded_classes import recoded_at, steps_of
 from workbench.anonymize.search.search_budget import SearchBudget
 from workbench.core.tasks import TaskContext
-from workbench.data.grouping import Codes, Counts, group_rows, one_member
-from workbench.privacy.equivalence_classes import EquivalenceClasses
 
 _ROUNDS = 12
 _PASSES_AT_ONE_PRICE = 2
@@ -63,6 +62,7 @@ class _Refinement:
         self._cancel = cancel
         self._groups = [groups(d, problem.k) for d in cancel.between(self._lattice.dimensions)]
         self._scores: dict[int, tuple[float, int]] = {}
+        self._bounds: dict[int, tuple[float, int]] = {}
         self.best = start
         self._return_to_best()
 
@@ -97,7 +97,7 @@ class _Refinement:
         if not self._lattice.top[column]:
             return
         dimension, limit = self._lattice.dimensions[column], self._problem.most_rows
-        scorer = cache(partial(_CutScorer, self._problem, self._cut, column, self._cancel))
+        scorer = cache(partial(CutScorer, self._problem, self._cut, column, self._cancel))
         rest = hash(tuple(b"" if c == column else cut.tobytes() for c, cut in enumerate(self._cut)))
         charge = (price or 0.0) / self._lattice.rows
         most_rows = limit if price is None else self._lattice.rows - 1
@@ -107,10 +107,19 @@ class _Refinement:
                 return
             for cut in self._moves(dimension, self._cut[column], group, self._problem.k):
                 yield
-                to_beat = self._loss + charge * self._suppressed - TIE
                 # Rounds come back to the same cuts. A clash of hashes could cost detail, but no more.
                 key = hash((rest, cut.tobytes()))
-                loss, suppressed = self._scores.get(key) or scorer().score(cut, to_beat, most_rows)
+                to_beat = self._loss + charge * self._suppressed - TIE
+                if key not in self._scores:
+                    if key not in self._bounds:
+                        if scorer().base_loss(cut) >= to_beat:
+                            continue
+                        self._bounds[key] = scorer().at_least(cut, self._cut[column])
+                    loss, suppressed = self._bounds[key]
+                    may_be_best = suppressed <= limit and loss < self.best.loss
+                    if suppressed > most_rows or not (may_be_best or loss + charge * suppressed <= to_beat):
+                        continue
+                loss, suppressed = self._scores.get(key) or scorer().score(cut, most_rows)
                 if math.isinf(loss) or suppressed > most_rows:
                     continue
                 self._scores[key] = loss, suppressed
@@ -120,66 +129,3 @@ class _Refinement:
                 if loss + charge * suppressed < to_beat:
                     self._cut, self._loss, self._suppressed = changed, loss, suppressed
                     fruitless = 0
-
-
-class _CutScorer:
-    """Scores cuts of one column. The others stay as they are, so their classes are formed only once."""
-
-    def __init__(
-        self, problem: SearchProblem, cut: Sequence[Codes], column: int, cancel: TaskContext
-    ) -> None:
-        lattice = problem.lattice
-        self._problem, self._dimension = problem, lattice.dimensions[column]
-        others = [
-            entry
-            for c, entry in enumerate(zip(lattice.dimensions, lattice.values, cut, strict=True))
-            if c != column
-        ]
-        labelled = ((values, *d.labels_at(steps)) for d, values, steps in cancel.between(others))
-        parts = ((labels.take(values), count) for values, labels, count in labelled)
-        rest, self._rest_count = group_rows(parts, len(lattice.tuples))
-        cancel.check()
-        own = lattice.labels[column][0], self._dimension.radices[0]
-        entry_of_tuple, count = group_rows([(rest, self._rest_count), own], len(rest))
-        cancel.check()
-        members = one_member(entry_of_tuple, count)
-        self._entries, self._entry_of_tuple = lattice.tuples.merged(entry_of_tuple, count), entry_of_tuple
-        self._rest, self._values = rest.take(members), lattice.values[column].take(members)
-        self._rest_costs = np.zeros(count)
-        for dimension, values, steps in cancel.between(others):
-            self._rest_costs += dimension.costs_at(steps).take(values.take(members))
-        self._rest_loss = float((self._rest_costs * self._entries.sizes).sum())
-        self._rows_by_value = np.bincount(self._values, self._entries.sizes, len(cut[column]))
-
-    def score(self, cut: Codes, most_loss: float, most_rows: int) -> tuple[float, int]:
-        """The loss and the rows suppressed. The loss is infinite where either is sure to be too much."""
-        rows, costs = self._problem.lattice.rows, self._dimension.costs_at(cut)
-        base = (self._rest_loss + float(costs @ self._rows_by_value)) / rows
-        if base >= most_loss:
-            return math.inf, 0
-        labels, count = self._dimension.labels_at(cut)
-        parts = (self._rest, self._rest_count), (labels.take(self._values), count)
-        new_class, classes = group_rows(parts, len(self._rest))
-        merged = self._entries.merged(new_class, classes)
-        if (suppressed := self._suppressed(new_class, merged, most_rows)) is None:
-            return math.inf, 0
-        gone, sizes = suppressed
-        detail = 1 - self._rest_costs.take(gone) - costs.take(self._values.take(gone))
-        return base + float((sizes * detail).sum()) / rows, int(sizes.sum())
-
-    def _suppressed(
-        self, class_of_entry: Codes, classes: EquivalenceClasses, most_rows: int
-    ) -> tuple[Codes, Counts] | None:
-        """The entries that lose rows, and how many each loses. With households, an entry may repeat."""
-        problem = self._problem
-        if problem.lattice.households:
-            tuples = problem.suppressed_tuples(class_of_entry.take(self._entry_of_tuple), classes, most_rows)
-            return (
-                None
-                if tuples is None
-                else (self._entry_of_tuple[tuples], problem.lattice.tuples.sizes[tuples])
-            )
-        if (suppressed := problem.suppressed(classes, most_rows)) is None:
-            return None
-        gone = suppressed.take(class_of_entry).nonzero()[0]
-        return gone, self._entries.sizes.take(gone)

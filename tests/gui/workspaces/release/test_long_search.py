@@ -25,7 +25,7 @@ def searching(user, tmp_path, qtbot):
 
 def test_the_best_so_far_is_exported_only_after_a_stop(searching, tmp_path, qtbot):
     user = searching
-    assert "best so far, still searching: none can lose under" in user.verdict
+    assert "best so far, still searching" in user.verdict
     assert user.space.live.result is None and user.space.verdict.progress.isVisible()
     user.window.commands.main_button.click()
     assert "Stop it first" in user.message
