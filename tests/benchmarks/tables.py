@@ -51,3 +51,15 @@ def wide_study(folder, rows=100_000, columns=20):
     pd.DataFrame(cells).to_csv(path := folder / "wide.csv", index=False)
     roles = {name: {"role": "quasi", "hierarchy": {"intervals": [2, 8]}} for name in cells}
     return write_project(folder, path, roles, k=5, max_suppression_percent=5)
+
+
+def income_study(folder, adult, rows=200_000):
+    """Enlarged Adult at t = 0.2. Its sensitive column is an invented income, of 78,000 different amounts."""
+    table = pd.read_csv(path := write_enlarged_adult(adult, rows, folder / "incomes.csv"))
+    logs = np.random.default_rng(0).normal(10.2, 0.5, rows) + 0.005 * table["age"]
+    table["income"] = np.exp(logs + 0.6 * (table.pop("salary-class") == ">50K")).astype(int)
+    table.to_csv(path, index=False)
+    columns = {name: {"role": "quasi", "hierarchy": {"file": str(adult / f"{name}.csv")}} for name in table}
+    return write_project(
+        folder, path, columns | {"income": "sensitive"}, k=5, t=0.2, max_suppression_percent=5
+    )

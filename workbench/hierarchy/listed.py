@@ -13,11 +13,11 @@ import pyarrow.compute as pc
 from workbench.core.errors import InputError, unreadable
 from workbench.core.i18n.translation import _, ngettext, number, quoted
 from workbench.core.notices import Fix
+from workbench.data.grouping import group_rows
 from workbench.data.sources.cell_collector import Record
 from workbench.data.sources.csv_dialect import read_plain_columns, read_records
 from workbench.data.sources.tidying import tidy_name, tidy_text, tidy_values
 from workbench.data.table import text_array
-from workbench.data.grouping import group_rows
 from workbench.data.values.typed_column import TypedColumn, fold
 from workbench.hierarchy.hierarchy import MOST_LEVELS, TOP, HierarchyRule, LevelLabels, SetHierarchy
 

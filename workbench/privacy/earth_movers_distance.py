@@ -111,7 +111,9 @@ def _ordered(spread: ValueDistribution, table: Counts) -> Floats:
     between = area.take(end) - area.take(start)
     between -= height * (end - start)
     np.abs(between, out=between)
-    crosses = np.flatnonzero((cumulative.take(start, mode="clip") < height) & (height < cumulative.take(end - 1)))
+    crosses = np.flatnonzero(
+        (cumulative.take(start, mode="clip") < height) & (height < cumulative.take(end - 1))
+    )
     low, high, level = start.take(crosses), end.take(crosses), height.take(crosses)
     crossing = np.clip(np.searchsorted(cumulative, level), low, high)
     between[crosses] = level * (2 * crossing - low - high) + area[low] + area[high] - 2 * area[crossing]

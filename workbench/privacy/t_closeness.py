@@ -38,7 +38,7 @@ class TCloseness(TableComparingModel):
         if not table.any():
             return super().failing_among(classes, kept)
         bound = self.ground.at_most(spread, self._from_input(spread)[0], table)
-        failing = kept & ((bound > self.maximum) | (spread.present == 0))
+        failing: Flags = kept & ((bound > self.maximum) | (spread.present == 0))
         if failing.any():
             failing[failing] = self.exceeds(self.figures(spread.only(failing), table))
         return failing

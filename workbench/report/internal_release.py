@@ -280,7 +280,9 @@ def _method_caveats(result: AnonymizationResult) -> Iterator[str]:
     elif recoding.optimal:
         yield _("It is proven that no other allowed choice of levels meets the thresholds and loses less.")
     elif settings.method is RecodingMethod.OPTIMAL:
-        yield _("There are too many choices of levels for a proof. The search ended when it found nothing better.")
+        yield _(
+            "There are too many choices of levels for a proof. The search ended when it found nothing better."
+        )
     else:
         yield _("This method gives no proof that its release is the one that loses least.")
     if settings.method is RecodingMethod.OPTIMAL and not recoding.optimal and recoding.lower_bound:

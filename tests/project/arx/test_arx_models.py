@@ -65,6 +65,24 @@ def test_a_dropped_or_changed_model_is_a_warning_and_a_comment(tmp_path, criteri
     assert said in comments
 
 
+@pytest.mark.parametrize(
+    ("criterion", "limit", "said"),
+    [
+        ("basic-0.5-likeness", "0.5", True),
+        ("0.3-closeness with equal distance", "0.5", True),
+        ("0.3-closeness with equal distance", "0.0", False),
+        ("distinct-2-diversity", "0.5", False),
+    ],
+)
+def test_the_import_says_where_suppression_makes_a_model_stricter_than_in_arx(
+    tmp_path, criterion, limit, said
+):
+    _settings, _warnings, notices = imported(
+        tmp_path, criteria=("2-anonymity", criterion + ON_ILLNESS), limit=limit
+    )
+    assert ("may lose more than ARX" in notices) == said
+
+
 def test_disclosure_is_converted_from_logarithms_to_base_two(tmp_path):
     settings, warnings, _all = imported(tmp_path, criteria=["1.0-disclosure privacy" + ON_ILLNESS])
     # δ = 1 lets a share double, and no more.

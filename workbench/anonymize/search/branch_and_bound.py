@@ -100,7 +100,7 @@ class BranchAndBound:
             self._margin += _MARGIN_UP * (node != target)
 
     def _climb(self, node: Node, floor: float) -> list[Node]:
-        """A path up while the forecast stays over `floor`, by steps that cover most open nodes for their drop."""
+        """A path up while the forecast is over `floor`, by the steps that cover most for their drop."""
         odds, drops = self._forecast.drops()
         odds -= sum(sum(own[:step]) for own, step in zip(drops, node, strict=True))
         path = [node]

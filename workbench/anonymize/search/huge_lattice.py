@@ -68,7 +68,9 @@ class HugeLatticeSearch:
                         last_gain, loss = round_number, best.loss
                     if self.lower_bound >= loss - TIE or round_number - last_gain > self._patience:
                         return
-                    other = pool.submit(one_round, descending if round_number % _ROUNDS_PER_BOUND else bounding)
+                    other = pool.submit(
+                        one_round, descending if round_number % _ROUNDS_PER_BOUND else bounding
+                    )
                     yield from islice(boxes, _ROUND)
                     while not wait([other], _CANCEL_SECONDS).done:
                         yield

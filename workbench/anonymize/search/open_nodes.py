@@ -17,7 +17,9 @@ class NodeBox:
     def __init__(self, level_losses: Sequence[Sequence[float]], ranges: Sequence[range]) -> None:
         self._ranges = ranges
         self._strides = [math.prod(map(len, ranges[column + 1 :])) for column in range(len(ranges))]
-        terms = (np.array(own[steps.start : steps.stop]) for own, steps in zip(level_losses, ranges, strict=True))
+        terms = (
+            np.array(own[steps.start : steps.stop]) for own, steps in zip(level_losses, ranges, strict=True)
+        )
         losses = reduce(lambda one, other: np.add.outer(one, other).ravel(), terms)
         order = np.argsort(losses)
         # Each node's loss before suppression, from the least to the most.
@@ -40,7 +42,8 @@ class NodeBox:
     def node(self, bit: int) -> Node:
         index = int(self._index_of_bit[bit])
         return tuple(
-            steps[index // stride % len(steps)] for steps, stride in zip(self._ranges, self._strides, strict=True)
+            steps[index // stride % len(steps)]
+            for steps, stride in zip(self._ranges, self._strides, strict=True)
         )
 
     def only(self, node: Node) -> int:

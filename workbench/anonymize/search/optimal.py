@@ -1,4 +1,4 @@
-"""The optimal full-domain search: branch and bound or, in a huge lattice, local searches and a lower bound."""
+"""The optimal full-domain search: branch and bound or, in a huge lattice, local searches."""
 
 from collections.abc import Generator
 from contextlib import closing
@@ -53,5 +53,5 @@ def best_nodes(problem: SearchProblem, budget: SearchBudget, count: int) -> list
                 return so_far()
             budget.report(lambda: next(iter(so_far()), None))
     # With no release and no proof that there is none, only a longer search can tell.
-    budget.was_spent |= not listed and not best.ranking
+    budget.was_spent |= not best.ranking and search.lower_bound < best.loss
     return best.recodings(search.lower_bound, cut_short=False)

@@ -27,7 +27,10 @@ class SuppressionForecast:
         bits = np.array([0.0, *(low - high for levels in level_entropies for low, high in pairwise(levels))])
         self._starts = list(accumulate((len(levels) - 1 for levels in level_entropies), initial=1))
         # For each column and step, which of the column's drops apply.
-        self._terms = [[[-1.0] * n + [0.0] * (len(levels) - 1 - n) for n in range(len(levels))] for levels in level_entropies]
+        self._terms = [
+            [[-1.0] * n + [0.0] * (len(levels) - 1 - n) for n in range(len(levels))]
+            for levels in level_entropies
+        ]
         # With one class for every ten rows, about half of the rows are taken to go.
         bits[0] = bits.sum() - math.log2(max(rows / 10, 1))
         self._weights = _SLOPE * bits

@@ -6,9 +6,8 @@ from dataclasses import replace
 from datetime import date, datetime
 
 import numpy as np
-import pyarrow.compute as pc
-
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from workbench.core.i18n.translation import _, listing, ngettext, quoted
 from workbench.core.notices import Fix, Notice, Severity
@@ -35,7 +34,9 @@ class MarkerNotice(Notice):
     """Tells of a mark such as NA that counts as a value, which it does not in a sensitive column."""
 
 
-def merge_notice(column: Column, reading: ParseOptions, merged: Iterable[tuple[int, int]]) -> Iterator[Notice]:
+def merge_notice(
+    column: Column, reading: ParseOptions, merged: Iterable[tuple[int, int]]
+) -> Iterator[Notice]:
     """`merged` pairs the code of each rarer spelling with that of the commonest."""
     merges = [f"{quoted(column.values[rare])} → {quoted(column.values[kept])}" for rare, kept in merged]
     if merges:

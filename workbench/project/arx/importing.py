@@ -50,7 +50,7 @@ def import_arx(source: Path, project: Path, cancel: TaskContext = NEVER) -> list
         if settings.privacy.needs_population:
             # ARX's population is its whole input, of which it releases a subset.
             settings = replace(settings, population=files.write("population", archive.blocks(_DATA)))
-        notices = [*_of_subset(subset), *of_models, *of_columns, *of_steering]
+        notices = [*_of_subset(subset), *of_models, *of_columns, *of_steering, *_stricter_than_arx(settings)]
         notices.sort(key=lambda notice: -notice.severity)
         cancel.check()
         _save(settings, project, table, source, notices)
@@ -82,6 +82,21 @@ def _of_subset(subset: ResearchSubset) -> Iterator[Notice]:
     if subset.is_partial:
         message = _("The data holds only ARX's research subset: {kept} of {rows} rows.")
         yield Notice(message.format(kept=number(subset.chosen.count(1)), rows=number(len(subset.chosen))))
+
+
+def _stricter_than_arx(settings: Settings) -> Iterator[Notice]:
+    protections = [
+        settings.privacy,
+        *filter(None, (column.protection for column in settings.columns.values())),
+    ]
+    compares = any({"t", "beta", "delta_disclosure"} & set(protection.asked()) for protection in protections)
+    if compares and settings.privacy.max_suppression_percent:
+        message = _(
+            "Where rows are suppressed, t, β and δ must hold here against both the original table and the "
+            "release. ARX checks only the original, so this release may lose more than ARX's. "
+            "That is intended."
+        )
+        yield Notice(message)
 
 
 def _carry_columns(
