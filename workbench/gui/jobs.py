@@ -48,7 +48,7 @@ class JobRunner(QObject):
     ) -> None:
         """A superseded job gets `grace` seconds to finish, so that results appear during a drag.
 
-        A job that finds the runner idle waits `delay` seconds, so that it does not slow a pending paint.
+        Each job waits `delay` seconds, so that it does not slow a pending paint.
         """
         super().__init__(parent)
         self._grace, self._delay = grace, delay
@@ -130,12 +130,16 @@ class JobRunner(QObject):
                 self._timer.setInterval(_POLL_MILLISECONDS)
             self._deliver_interim(self._running[0])
             return
-        if not self._running and self._next and time.monotonic() < self._next.due:
+        if not self._running and self._next:
+            if time.monotonic() >= self._next.due:
+                following, self._next = self._next, None
+                self._running = following, on_a_worker(following.work, following.cancel)
             return
-        finished, following = self._running, self._next
-        self._running = self._next = None
-        if following:
-            self._running = following, on_a_worker(following.work, following.cancel)
+        finished, self._running = self._running, None
+        superseded = self._next is not None
+        if superseded:
+            # The next job starts at the next poll, so that it does not slow the drawing of this one's result.
+            self._timer.start(_BRIEF_POLL_MILLISECONDS)
         else:
             self._timer.stop()
             self.busy_changed.emit(False)
@@ -143,7 +147,7 @@ class JobRunner(QObject):
             return
         job, future = finished
         error = future.exception()
-        if following:
+        if superseded:
             if job.wanted and job.on_superseded and not error:
                 job.on_superseded(future.result())
             return

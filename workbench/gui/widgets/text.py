@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent, QObject, QPointF, QSize, Qt
 from PySide6.QtGui import QAction, QFont, QPainter, QPaintEvent, QTextLayout
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
+from workbench.core.memo import Memo
 from workbench.gui.widgets.theme import Tone, text_colour
 
 _STATUS_LINES = 3
@@ -73,6 +74,7 @@ class StatusText(Label):
     def __init__(self) -> None:
         super().__init__()
         self.detail = ""
+        self._memo = Memo()
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def set_detail(self, detail: str) -> None:
@@ -87,7 +89,9 @@ class StatusText(Label):
         return self.sizeHint()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        layout = self._laid_out(self.fitted())
+        # Most paints are for a change of the colour behind the text.
+        drawn = self.text(), self.detail, self.width(), self.font(), self.devicePixelRatioF()
+        layout = self._memo.reuse("layout", drawn, lambda: self._laid_out(self.fitted()))
         # Room is kept for one line of detail, so that the bold text does not jump when that arrives.
         lines = max(layout.lineCount(), 2)
         with QPainter(self) as painter:

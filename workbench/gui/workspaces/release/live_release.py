@@ -157,7 +157,6 @@ class LiveRelease(LiveResult[ReleaseAnswer]):
             self, delay=_PAINT_SECONDS, on_failure=lambda problem: self.loses_changed.emit(problem.text)
         )
         self.outdated.connect(self._forget_loses)
-        self.answered.connect(self._find_loses)
         document.changed.connect(self.refresh)
 
     @property
@@ -198,8 +197,9 @@ class LiveRelease(LiveResult[ReleaseAnswer]):
         self.loses_jobs.cancel()
         self.loses_changed.emit("")
 
-    def _find_loses(self, drawn: ReleaseAnswer) -> None:
-        """A job of its own, which starts once the release is drawn, so that no slider step waits for it."""
+    def _finish(self, drawn: ReleaseAnswer) -> None:
+        super()._finish(drawn)
+        # What the recipient loses is found once the release is painted, so that no slider step waits for it.
         if drawn is self.current and (released := drawn.released):
             work = partial(recipient_loss, released.anonymizer, released.result)
             self.loses_jobs.submit(work, lambda found: self.loses_changed.emit(found.sentence))

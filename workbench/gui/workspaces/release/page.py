@@ -246,7 +246,8 @@ class ReleasePage(WorkspacePage):
         workspace.built.connect(self._await_first_answer)
         self._menus = ()
         live = workspace.live
-        for signal in (document.changed, document.annotated, document.saved, live.outdated, live.answered):
+        # Every change of the document outdates the release.
+        for signal in (document.annotated, document.saved, live.outdated, live.answered):
             signal.connect(self.changed)
         document.changed.connect(self.context.message.dismiss)
         document.superseded.connect(self._open_document)
