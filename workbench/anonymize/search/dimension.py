@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
 
 from workbench.data.grouping import Codes, Floats, distinct_keys, narrow
+from workbench.data.table import text_array
 from workbench.hierarchy.hierarchy import Hierarchy
 
 
@@ -76,12 +78,13 @@ class Dimension:
         A recipient sees only the text, so labels of different levels that read alike are one. A value of the
         population that has no label is one past the last text.
         """
-        levels = [self.hierarchy.levels[level] for level in self.levels]
-        texts = list(dict.fromkeys(text for level in levels for text in level.values))
-        position = {text: index for index, text in enumerate(texts)}
+        levels = [self.hierarchy.levels[level].dictionary for level in self.levels]
+        coded = pa.concat_arrays(list(map(text_array, levels))).dictionary_encode()
+        texts = coded.dictionary.to_numpy(zero_copy_only=False).tolist()
+        positions = np.split(coded.indices.to_numpy(), np.cumsum(list(map(len, levels)))[:-1])
         by_step = [
-            np.array([*map(position.__getitem__, level.values), len(texts)]).take(labels, mode="clip")
-            for level, labels in zip(levels, self.labels, strict=True)
+            np.append(own, len(texts)).take(labels, mode="clip")
+            for own, labels in zip(positions, self.labels, strict=True)
         ]
         return narrow(np.array(by_step), len(texts) + 1), texts
 

@@ -51,13 +51,18 @@ class Dialect:
     errors: str = "strict"
 
 
-def detect_dialect(source: InputFile, options: ReadOptions, *, whole: bool = True) -> Dialect:
+def _encoding_of(source: InputFile, options: ReadOptions, *, whole: bool) -> tuple[str, list[Notice], bool]:
+    """The encoding, what to say about it, and whether enough was read to know it."""
     data = source.read(-1 if whole else _PREVIEWED_BYTES)
     # Without quotes each line is a row, so too long a file is refused before it is parsed.
     if b'"' not in data:
         check_shape(source.name, rows=data.count(b"\n") - (options.header_line or header.SAMPLE_LINES))
     encoding, notices = find_encoding(source.name, data, options.encoding)
-    known = bool(options.encoding) or len(data) == source.size or not data.isascii()
+    return encoding, notices, bool(options.encoding) or len(data) == source.size or not data.isascii()
+
+
+def detect_dialect(source: InputFile, options: ReadOptions, *, whole: bool = True) -> Dialect:
+    encoding, notices, known = _encoding_of(source, options, whole=whole)
     lines = _first_lines(source, encoding)
     hint = EXCEL_HINT.match(lines[0]) if lines else None
     below_title = lines[max((options.header_line or 1) - 1, 0) :] or lines
@@ -90,10 +95,17 @@ def detect_dialect(source: InputFile, options: ReadOptions, *, whole: bool = Tru
     return Dialect(encoding, separator, header_line, tuple(notices), known, row_names)
 
 
+def _dialect_without_header(source: InputFile) -> Dialect:
+    encoding, _notices, _known = _encoding_of(source, ReadOptions(header_line=0), whole=True)
+    lines = _first_lines(source, encoding)
+    hint = EXCEL_HINT.match(lines[0]) if lines else None
+    return Dialect(encoding, hint[1] if hint else _likeliest_separator(lines), header_line=0)
+
+
 def read_records(path: Path) -> Generator[Record, None, None]:
     """Every record of a file that has no header."""
     source = InputFile.of(path)
-    dialect = detect_dialect(source, ReadOptions(header_line=0))
+    dialect = _dialect_without_header(source)
     try:
         with open_text(source, dialect.encoding) as file:
             for line, _next, cells in parse_records(file, 1, path, dialect):
@@ -105,7 +117,7 @@ def read_records(path: Path) -> Generator[Record, None, None]:
 def read_plain_columns(path: Path) -> list[pa.Array] | None:
     """The columns of a file that has no header, read at once. None if it has quotes or uneven lines."""
     source = InputFile.of(path)
-    dialect = detect_dialect(source, ReadOptions(header_line=0))
+    dialect = _dialect_without_header(source)
     try:
         with open_text(source, dialect.encoding) as file:
             text = file.read()
