@@ -1,6 +1,7 @@
 """Projects that meet a later extract, and large ones."""
 
 import shutil
+import tomllib
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from workbench.data.sources.options import ReadOptions
 from workbench.data.sources.read_table import read_table
 from workbench.hierarchy.listed import Tree
 from workbench.project.file.loading import load_project, read_data
+from workbench.project.file.long_trees import parse_project
 from workbench.project.file.saving import save_project
 from workbench.project.settings.settings import PseudonymFiles
 
@@ -75,6 +77,15 @@ def test_a_tree_of_any_size_is_saved_with_the_comments_around_it(project, rows):
         )
         assert load_project(project).column("sex").hierarchy == tree
     assert project.read_text().startswith("# mine\n")
+
+
+@pytest.mark.parametrize("row", ['"a", "*"', '"", ", ", ""', '"é ]", "a,"', r'"\u00e9", "*"', '"a",  "*"'])
+@pytest.mark.parametrize("around", ["[a.b]\n{0}\n[c]\nd = {{ {0} }}", "a = '''\n{0}'''", "[[a]]\n{0}"])
+def test_a_long_tree_is_read_as_tomllib_reads_it(row, around):
+    text = around.format("tree = [\n" + f"    [{row}],\n" * 200 + "]")
+    assert parse_project(text) == tomllib.loads(text)
+    with pytest.raises(ValueError, match=f"line {len(text.splitlines()) + 1},"):
+        parse_project(text + "\n= 1")
 
 
 @pytest.mark.parametrize(

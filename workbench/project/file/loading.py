@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.core.errors import InputError, refuse_later_format, unreadable, wrong_kind
-from workbench.core.files.toml_text import parse_toml
 from workbench.core.i18n.translation import _
 from workbench.core.tasks import NEVER, TaskContext
 from workbench.data.sources.input_file import refuse_pipe
@@ -20,6 +19,7 @@ from workbench.project.file import FORMAT, record_link, used_keys, word_lists
 from workbench.project.file.dp_keys import DOMAIN_KEYS, read_domain, read_statistics
 from workbench.project.file.hierarchy_rules import read_rule, rule_digest
 from workbench.project.file.link_keys import LINK_KEYS, read_links
+from workbench.project.file.long_trees import parse_project
 from workbench.project.file.paths import path_in
 from workbench.project.file.privacy_keys import PRIVACY_KEYS, read_thresholds
 from workbench.project.file.section import TomlSection
@@ -199,7 +199,7 @@ def options_for(settings: TableSettings, other: Source) -> ReadOptions:
 def _parse(path: Path) -> TomlSection:
     try:
         with path.open(encoding="utf-8-sig") as file:
-            return TomlSection(parse_toml(file.read()), path.name)
+            return TomlSection(parse_project(file.read()), path.name)
     except OSError as error:
         raise unreadable(path, error) from error
     except UnicodeDecodeError:

@@ -3,6 +3,7 @@
 import re
 import secrets
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,21 @@ from workbench.core.files.toml_text import parse_toml
 _LONG = 200
 _AS_WRITTEN = re.compile(rf'(?<=tree = )\[\n(?:    \["[^\n]*"\],\n){{{_LONG},}}+\]')
 _NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\x7f]')
+_PLAIN_ROW = re.compile(r'    \["[^"\\\x00-\x1f\x7f]*"(?:, "[^"\\\x00-\x1f\x7f]*")*\],')
 _ESCAPES = {'"': '\\"', "\\": "\\\\"}
+
+
+def parse_project(text: str) -> dict[str, Any]:
+    """Gives what `parse_toml` does, far sooner where long trees are written as they were saved."""
+    trees = LongTrees()
+    if (short := trees.hidden_in(text)) != text:
+        # An error is left to the whole text, whose line numbers are the user's.
+        with suppress(ValueError):
+            document = parse_toml(short)
+            # What only looks like a tree, inside a string or a comment, is no value to put back.
+            if trees.put_back(document) == len(_AS_WRITTEN.findall(text)):
+                return document
+    return parse_toml(text)
 
 
 def read_without_long_trees(project: Path) -> dict[str, Any]:
@@ -41,6 +56,18 @@ class LongTrees:
         for written, stand_in in self._stand_ins.items():
             text = text.replace(f'"{stand_in}"', written)
         return text
+
+    def put_back(self, table: dict[str, Any]) -> int:
+        """Swaps the placeholders for rows, and counts them. Raises ValueError if a label has an escape."""
+        count = sum(self.put_back(value) for value in table.values() if isinstance(value, dict))
+        for written, stand_in in self._stand_ins.items():
+            if table.get("tree") == stand_in:
+                lines = written.split("\n")[1:-1]
+                if not all(_PLAIN_ROW.fullmatch(line) for line in lines):
+                    raise ValueError
+                table["tree"] = [line.strip()[2:-3].split('", "') for line in lines]
+                count += 1
+        return count
 
     def _stand_in(self, written: str) -> str:
         return self._stand_ins.setdefault(written, secrets.token_hex(16))
