@@ -94,7 +94,10 @@ def test_a_wide_labelled_survey_goes_to_the_public_as_suggested(user, tmp_path):
     user.open(write_survey(tmp_path / "poll.sav"))
     accept_all(user, Recipient.PUBLIC)
     assert user.notices.count("add nothing to ℓ") == 1
+    user.will_choose(tmp_path / "poll.toml")
+    user.trigger(user.window.commands.save)
     user.export(tmp_path / "public.csv")
+    assert (tmp_path / "poll.exports").exists()
     release, answers = read(tmp_path / "public.csv"), [f"q{n}" for n in range(1, 51)]
     quasi = [name for name in release if name not in answers]
     assert len(release) >= 950 and set(answers) <= set(release)

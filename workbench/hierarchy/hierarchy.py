@@ -133,7 +133,7 @@ class Hierarchy:
             return _("exact values")
         if level == self.top:
             return _("hidden completely")
-        groups = self.levels[level].distinct
+        groups = int(np.count_nonzero(~self.levels[level].blank_values()))
         counted = ngettext("{count} group", "{count} groups", groups).format(count=number(groups))
         return self.rule.level_name(level) or counted
 

@@ -35,6 +35,8 @@ _MOST_NODES = 100_000
 _SEARCH_SECONDS = 10
 # A column with more values than this has no groups worth sparing.
 _MOST_GROUPED_VALUES = 200
+# How many times the loss in age counts in a wide survey, which would otherwise keep only young and old.
+_AGE_IN_A_SURVEY = 3
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,7 @@ def fit_hierarchies(
     questions: list[str] = []
     if is_wide(fit):
         # They were chosen with care, and a finer age is not worth the loss of one.
-        fit = replace(fit, essential=names)
+        fit = replace(fit, essential=names, age_weight=_AGE_IN_A_SURVEY)
         earlier, questions = fit_of_survey(fit, names)
         settings = settings.with_columns(questions, role=None, did_not_fit=True)
         fit = replace(

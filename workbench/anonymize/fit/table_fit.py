@@ -50,6 +50,7 @@ class TableFit:
     cancel: TaskContext
     # The columns whose role the user has stated.
     stated: Collection[str] = ()
+    age_weight: float = _AGE_WEIGHT
 
     def descent(self, names: Sequence[str]) -> tuple[Descent, Codes]:
         """The descent over these columns, with the others hidden; and each row's tuple in it."""
@@ -73,7 +74,7 @@ class TableFit:
             self._differing(classes),
         )
         weights = np.array(
-            [found[name][0].weight * (_AGE_WEIGHT if self._is_age(name) else 1) for name in names]
+            [found[name][0].weight * (self.age_weight if self._is_age(name) else 1) for name in names]
         )
         columns = [self.choices[name] for name in names]
         plain = len(self.problem.models) == 1 and not self.people and not lattice.households

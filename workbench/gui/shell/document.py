@@ -234,7 +234,7 @@ class Document(QObject):
         with record_for(self.record, path, notices) as record:
             settings = replace(settings, record=record)
             notices += save_project(settings, path, self.project, previous_text=self._text)
-        moved = record.exists() and (self.record is None or self.record.path != record.path)
+        moved = self.record is None or self.record.path != record.path
         self._follow_record(record)
         notices += record_existing_key(settings, path)
         # Saving records the new extract, so the notices about its changes must be cleared.

@@ -63,6 +63,8 @@ class ClassSizesCard(Card):
         self.plot.set_extent(-0.15, len(starts) + 0.05, tallest)
         self._tabulate(starts, (before, after), tallest)
         labels = [_short(start) for start in starts]
+        if len(labels) > 7 and len(labels[-2]) > 2 and starts[-2] != comparison.k:
+            labels[-2] = ""  # it would run into the last
         self.plot.set_ticks(list(enumerate([*labels[:-1], labels[-1] + "+"])))
         position = starts.index(comparison.k)
         self.marker.setValue(position)

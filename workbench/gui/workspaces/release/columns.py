@@ -37,6 +37,7 @@ from workbench.project.suggestions.column_settings import retagged, with_roles
 _COLUMN = Qt.ItemDataRole.UserRole
 # A longer group starts folded, so that those after it are in sight.
 _MOST_UNFOLDED = 12
+_TOO_COSTLY = _("Releasing it would cost the other columns too much detail. Give it a role if it is needed.")
 
 
 class RoleAssigner(QObject):
@@ -110,10 +111,10 @@ class ReleaseColumns(ColumnsCard[RoleChoice]):
         self._follow()
 
     def select_a_quasi_identifier(self) -> None:
-        """Selects the quasi-identifier with the most values or, if there is none, the first column."""
-        table = self._document.table
-        quasi = self._document.settings.columns_with_role(Role.QUASI, table.names)
-        name = max(quasi, key=lambda name: table.column(name).distinct, default=table.names[0])
+        """Selects the quasi-identifier with the most values or, with none, another that has a hierarchy."""
+        table, settings = self._document.table, self._document.settings
+        quasi, sensitive = (settings.columns_with_role(r, table.names) for r in (Role.QUASI, Role.SENSITIVE))
+        name = max(quasi, key=lambda n: table.column(n).distinct, default=(sensitive or table.names)[0])
         self.list.setCurrentItem(self.items[name])
 
     def show_release(self, result: AnonymizationResult | None) -> None:
@@ -256,6 +257,7 @@ class ReleaseColumns(ColumnsCard[RoleChoice]):
             column = self._shown[name] = settings.column(name)
             role = _("Pseudonym") if column.pseudonymised else glossary.ROLE_NAMES[column.choice]
             meaning = glossary.PSEUDONYM if column.pseudonymised else glossary.ROLES[column.choice]
+            meaning = _TOO_COSTLY if column.did_not_fit and column.choice is None else meaning
             self.items[name].setIcon(ROLE, icons[column.choice])
             self.items[name].setToolTip(ROLE, tooltip(labelled(role, meaning)))
             self._show_fate(name, column)
@@ -275,7 +277,7 @@ class ReleaseColumns(ColumnsCard[RoleChoice]):
         if leak:
             mark = icon(*LOOKS[Severity.WARNING if accepted else Severity.ERROR][:2])
         else:
-            mark = icon("pin" if is_limited(column) else "tune", Tone.INFO) if options else QIcon()
+            mark = icon("pin", Tone.INFO) if is_limited(column) else QIcon()
         self.show_remarks(name, "\n".join(filter(None, (leak, options))), mark)
 
     def _show_limited(self) -> None:

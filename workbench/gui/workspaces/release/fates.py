@@ -42,7 +42,7 @@ def fate_of(name: str, column: ColumnSettings, result: AnonymizationResult | Non
         return _("pseudonym")
     if not column.released:
         if column.choice is None:
-            return _("choose a role")
+            return _("too costly") if column.did_not_fit else _("choose a role")
         return _("identifier") if column.choice is Role.IDENTIFIER else _("left out")
     if result and name in result.carried:
         return _transformed(result.transforms_of(name))
@@ -54,7 +54,8 @@ def fate_of(name: str, column: ColumnSettings, result: AnonymizationResult | Non
         return _("hidden")
     if used.level is None:
         return _("partly grouped")
-    count = int((result.labels[name].counts > 0).sum())
+    labels = result.labels[name]
+    count = int(labels.counts.astype(bool)[~labels.blank_values()].sum())
     return ngettext("{count} group", "{count} groups", count).format(count=number(count))
 
 

@@ -83,6 +83,7 @@ class NoiseCard(Card):
         self.released.explain(_("Suppressed rows are not counted. A group of values gives only a range."))
         exact = legend((Swatch(Tone.AFTER), self.released))
         exact.insertWidget(0, self.true)
+        exact.setStretchFactor(self.released, 1)
         keys = legend(
             (Swatch(Tone.LAPLACE), self.laplace), (Swatch(Tone.GAUSSIAN, outline=True), self.gaussian)
         )

@@ -61,7 +61,7 @@ class UniquenessCard(Card):
         self.list.setRootIsDecorated(False)
         self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.list.setAccessibleName(_("Unique rows, for the columns that an attacker knows"))
-        self.list.setHeaderLabels([_("Attacker knows"), _("Unique before"), _("After")])
+        self.list.setHeaderLabels([_("Attacker knows"), _("Before"), _("After")])
         self.list.headerItem().setToolTip(
             _NAME, tooltip(_("Tick what an attacker knows. Each line counts the ticked columns down to it."))
         )
@@ -75,7 +75,7 @@ class UniquenessCard(Card):
         header.setStretchLastSection(False)
         header.setSectionsMovable(False)
         header.setSectionResizeMode(_NAME, QtWidgets.QHeaderView.ResizeMode.Stretch)
-        header.resizeSection(_BEFORE, max(measure("99.9 %  +10,000") + 12, header.sectionSizeHint(_BEFORE)))
+        header.resizeSection(_BEFORE, max(measure("99.9 % +999") + 12, header.sectionSizeHint(_BEFORE)))
         header.resizeSection(_AFTER, measure(percent(0.9999)) + 10)
         for column in (_BEFORE, _AFTER):
             self.list.setItemDelegateForColumn(column, _BarPainter(self.list))

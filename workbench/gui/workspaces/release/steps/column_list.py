@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QShortcut
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QShortcut
 from PySide6.QtWidgets import (
     QHeaderView,
     QLineEdit,
@@ -252,7 +252,7 @@ class ColumnStep(QWidget):
         font = group.font(NAME)
         font.setBold(True)
         group.setFont(NAME, font)
-        group.setBackground(NAME, Tone.QUIET.tint(0.12))
+        group.setBackground(NAME, QColor(128, 128, 128, 36))  # translucent, to suit light and dark
         group.setFirstColumnSpanned(True)
         group.setExpanded(True)
         return group
