@@ -34,7 +34,7 @@ _WEIGHTS = (0.1, 0.2, 0.25, 0.5, 0.75, 1, 1.5, 2, 3, 5, 10)
 
 
 class ColumnOptionsForm(QWidget):
-    topic = "hierarchies.md#steering"
+    topic = "hierarchies.md#a-columns-options"
 
     def __init__(self, document: Document, limits: LevelLimitCommands) -> None:
         super().__init__()
