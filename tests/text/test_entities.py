@@ -3,8 +3,10 @@
 import pytest
 
 from tests.transforms.releases import exported, opened
+from workbench.anonymize.redaction_notices import redaction_sentence
 from workbench.core.errors import InputError
 from workbench.core.tasks import Cancelled, TaskContext
+from workbench.report.recipient_summary import transforms_in_words
 from workbench.text_models.entity_recogniser import EntityRecogniser
 from workbench.text_models.store import load_entity_recogniser, models_folder
 from workbench.transforms.redaction import WordChoice
@@ -102,6 +104,11 @@ def test_the_user_is_told_of_texts_in_another_language(entity_model, tmp_path):
     )
     notices = [notice.text for notice in study(tmp_path, notes).release().notices]
     assert any("1 text has sentences in a language" in text for text in notices)
+
+
+def test_the_reports_name_the_model(entity_model, tmp_path):
+    result, name = study(tmp_path, [ENGLISH]).release(), load_entity_recogniser().name
+    assert name in redaction_sentence(result, "notes") and name in transforms_in_words(result, "notes")[-1]
 
 
 def test_the_users_lists_overrule_the_model(entity_model, tmp_path):

@@ -11,7 +11,7 @@ from workbench.anonymize.result import AnonymizationResult
 from workbench.auditing.audit_input import AuditInput
 from workbench.auditing.linkage.own_table import OwnTable
 from workbench.auditing.own_release import release_for_audit
-from workbench.core.i18n.translation import _, clauses
+from workbench.core.i18n.translation import _, clauses, quoted
 from workbench.data.grouping import narrow
 from workbench.data.table import Column, DataTable, Origin
 from workbench.data.values.notation import ValueType
@@ -76,6 +76,8 @@ def transforms_in_words(result: AnonymizationResult, name: str) -> list[str]:
     words = [each.describe() for each in transforms]
     if untrue := [place for place, each in enumerate(transforms) if not each.truthful]:
         words[untrue[-1]] = _("{how}, so not the row's own value").format(how=words[untrue[-1]])
+    if name in result.redacted and (entities := result.redacted[name].redacted.entities):
+        words.append(_("read by the model {model}").format(model=quoted(entities.model)))
     return words
 
 
