@@ -1,5 +1,6 @@
 """The result of one attack or measure, in a form that the window, the command line and a report show."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -16,6 +17,8 @@ NOT_EXAMINED = "not_examined"
 TEXT_INFERENCE = "text_inference"
 # The checklist that is among the findings only where HIPAA is the law chosen.
 SAFE_HARBOR = "safe_harbor"
+# A full stop inside quotation marks is the user's own.
+_FIRST_SENTENCE = re.compile(r'(?:"[^"]*"|«[^»]*»|[^"«])*?\.(?= [^a-z])')
 
 
 class Threat(StrEnum):
@@ -67,6 +70,14 @@ class Finding:
     of_histories: bool = False
     # The columns with no role that an attacker would have to know, if it rests on those alone.
     if_known: Sequence[str] = ()
+    # What to say in place of the first sentence, where that is not the point.
+    brief: str = ""
+
+    @property
+    def lead(self) -> str:
+        """The one sentence for the decision's screen and a report's first page."""
+        first = _FIRST_SENTENCE.match(self.sentence)
+        return self.brief or (first[0] if first else self.sentence)
 
     @property
     def urgency(self) -> float:

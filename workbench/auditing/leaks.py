@@ -65,6 +65,7 @@ def leaks(audit_input: AuditInput, cancel: TaskContext) -> Iterator[Finding]:
             "single a person out. Whether a column gives a generalised value back can be checked only when "
             "the release is made."
         ),
+        brief=next((_brief(leak) for leak in found if leak.kind in kinds), ""),
         of_histories=audit_input.linked and kinds == {LeakKind.HISTORY},
         if_known=_without_a_role(audit_input, [leak for leak in found if leak.kind in kinds]),
     )
@@ -89,6 +90,13 @@ def _leaks_of_file(audit_input: AuditInput, cancel: TaskContext) -> Sequence[Lea
         return found
     left = identifier.find(replace(released, carried={**released.carried, **unclean}), cancel)
     return [*left, *(leak for leak in found if leak.kind is not LeakKind.IDENTIFIER)]
+
+
+def _brief(leak: Leak) -> str:
+    if leak.kind is not LeakKind.HISTORY or leak.rate is None:
+        return leak.sentence
+    message = _("For {share} of people, knowing two of their events is enough to find them, or nearly.")
+    return message.format(share=percent(leak.rate))
 
 
 def _without_a_role(audit_input: AuditInput, found: Sequence[Leak]) -> list[str]:

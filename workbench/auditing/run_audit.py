@@ -120,7 +120,7 @@ def _failed_if_refused(audited: AuditResult) -> AuditResult:
             message = _("It passes only if no outsider knows {names}.")
             proviso = message.format(names=listing(map(quoted, grave[0].if_known)))
             return replace(audited, verdict=replace(verdict, sentence=f"{verdict.sentence} {proviso}"))
-    return replace(audited, verdict=refused(audit_input, verdict, grave[0].sentence))
+    return replace(audited, verdict=refused(audit_input, verdict, grave[0].lead))
 
 
 def only_knowledge_differs(one: AuditInput, other: AuditInput) -> bool:

@@ -115,7 +115,7 @@ def judge(audit_input: AuditInput, findings: Sequence[Finding]) -> AuditVerdict:
     failing = [finding.sentence for finding in findings if finding.fails]
     parts = [*unread, *failing, *parts]
     if gravest is Grade.IDENTIFIED:
-        parts = [findings[0].sentence, _("No threshold makes up for that."), *parts]
+        parts = [findings[0].lead, _("No threshold makes up for that."), *parts]
     elif exposing := sum(finding.grade is Grade.EXPOSED for finding in findings):
         message = ngettext("{count} finding exposes people.", "{count} findings expose people.", exposing)
         parts.append(message.format(count=exposing))

@@ -61,8 +61,9 @@ class DecisionOptions:
 
 
 def print_decision(assessment: Assessment, advice: Advice) -> None:
-    rows = [(a.threat.word, a.word, " ".join(advice.for_question(a.threat))) for a in assessment.answers]
-    print_table((_("Question"), _("Answer"), _("What to do")), rows)
+    print_table((_("Question"), _("Answer")), [(a.threat.word, a.word) for a in assessment.answers])
+    if advice.steps:
+        print_table((_("What to do"),), [(step.sentence,) for step in advice.steps])
     if concerns := assessment.concerns:
         # The findings have had their sentences printed, and the other concerns have not.
         told = {finding.name for finding in assessment.audited.findings}

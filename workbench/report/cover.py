@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 
-from workbench.auditing.decision.answers import standing_figures
+from workbench.auditing.decision.answers import Reply
+from workbench.auditing.decision.assessment import Assessment
 from workbench.auditing.decision.record import Decision, Outcome
 from workbench.auditing.finding import Finding, Threat
-from workbench.auditing.run_audit import AuditResult
 from workbench.core.blocks import BoldCell, Paragraph, TableBlock
-from workbench.core.i18n.translation import _, labelled, listing, ngettext, number, percent, quoted
+from workbench.core.i18n.translation import _, labelled, listing, ngettext, number, quoted
 from workbench.core.notices import Severity
 from workbench.pii.grades import Grade
 from workbench.project.settings.audit import Law
@@ -18,7 +18,7 @@ from workbench.project.settings.report import ReportDetails, refuse_past_review
 from workbench.report.document import Block, FieldList, Heading, ReportSection, VerdictBlock, shorten
 from workbench.report.provenance import Fingerprint
 
-_LONGEST_DETAIL, _LONGEST_NOTE = 260, 600
+_LONGEST_ANSWER, _LONGEST_DETAIL, _LONGEST_NOTE = 330, 260, 600
 # A linked release or a folder may have many files.
 _MOST_HASHES = 4
 
@@ -56,7 +56,7 @@ def cover(
         *remarks,
         Paragraph(" ".join(_footnotes(verdict, law, groups=groups)), aside=True),
         Heading(_("The file and its use")),
-        FieldList([*(("SHA-256", text) for text in hashes), *about]),
+        FieldList([*((_("Fingerprint (SHA-256)"), text) for text in hashes), *about]),
         Heading(_("Decision")),
         *_decision(decision),
         FieldList([responsible, (_("Review by"), review), (_("Signature and date"), "")]),
@@ -80,8 +80,8 @@ def _footnotes(verdict: VerdictBlock, law: Law, *, groups: bool) -> Iterator[str
     if any(_("Quasi-identifier").casefold() in text.casefold() for text in verdict.paragraphs):
         yield _("Those columns are called quasi-identifiers.")
     yield _(
-        "The three questions are those of the Article 29 Working Party's Opinion 05/2014 on Anonymisation "
-        "Techniques, which are used to judge whether people are identifiable under the GDPR (recital 26)."
+        "The questions are the usual test of anonymity under the GDPR (Article 29 Working Party, "
+        "Opinion 05/2014)."
     )
     if law is Law.HIPAA:
         yield _(
@@ -175,33 +175,22 @@ def audit_verdict(
     if news:
         news.append(_("No threshold makes up for that."))
     elif worst_grade(findings) is Grade.EXPOSED:
-        news = [_worst_finding(findings).sentence]
+        news = [_worst_finding(findings).lead]
     if failing := [finding.sentence for finding in findings if finding.fails]:
         news, met = list(dict.fromkeys([*news, *failing])), met and False
-    parts = news, summary, list(_test_counts([finding.grade for finding in findings], warnings))
+    parts = [*news, *_further([finding.grade for finding in findings], warnings)], summary
     return VerdictBlock(*headline(worst_grade(findings), met), [" ".join(part) for part in parts if part])
 
 
-def _test_counts(grades: Sequence[Grade], warnings: int) -> Iterator[str]:
-    untested = grades.count(Grade.NOT_TESTED)
-    exposing = sum(grade >= Grade.EXPOSED for grade in grades)
-    message = ngettext(
-        "Of the {made} tests made, {count} exposes people.",
-        "Of the {made} tests made, {count} expose people.",
-        exposing,
-    )
-    if not exposing:
-        message = _("None of the {made} tests made exposes people.")
-    yield message.format(made=len(grades) - untested, count=exposing)
-    if untested:
-        yield _untested_sentence(untested)
+def _further(grades: Sequence[Grade], warnings: int) -> Iterator[str]:
+    if (others := sum(grade >= Grade.EXPOSED for grade in grades) - 1) > 0:
+        message = ngettext(
+            "{count} other finding exposes people too.", "{count} other findings expose people too.", others
+        )
+        yield message.format(count=others)
     if warnings:
         message = ngettext("See also the warning.", "See also the {count} warnings.", warnings)
         yield message.format(count=warnings)
-
-
-def _untested_sentence(count: int) -> str:
-    return _("Tests not made: {count}.").format(count=count)
 
 
 def smallest_group(size: int, *, people: bool) -> str:
@@ -212,29 +201,18 @@ def smallest_group(size: int, *, people: bool) -> str:
     return message.format(k=number(size))
 
 
-def answers(audited: AuditResult) -> dict[Threat, BoldCell]:
-    """Each answer has one figure that any table has, so that before and after compare, and its reason."""
+def answers(assessment: Assessment) -> dict[Threat, BoldCell]:
     return {
-        threat: _answer(figure, [finding for finding in audited.findings if finding.threat is threat])
-        for threat, figure in standing_figures(audited).items()
+        answer.threat: BoldCell(answer.word, shorten(answer.sentence, _LONGEST_ANSWER), answer.severity)
+        for answer in assessment.answers
     }
 
 
-def _answer(figure: str, findings: Sequence[Finding]) -> BoldCell:
-    grade = worst_grade(findings)
-    parts = [figure]
-    # The prosecutor finding is left out, since `figure` says the same.
-    decisive = [finding for finding in findings if finding.grade is grade and finding.name != "prosecutor"]
-    if grade >= Grade.EXPOSED and decisive:
-        worst = _worst_finding(decisive)
-        rate = percent(_reach(worst))
-        if not _reach(worst):
-            parts.insert(0, _("See “{test}”.").format(test=worst.title))
-        elif not figure.startswith(rate):
-            parts.insert(0, _("“{test}” reaches {rate} of people.").format(test=worst.title, rate=rate))
-    elif untested := sum(finding.grade is Grade.NOT_TESTED for finding in findings):
-        parts.append(_untested_sentence(untested))
-    return BoldCell(grade.word, " ".join(parts), severity_of(grade))
+def reply_word(grade: Grade) -> str:
+    """For the recipient's edition, which leaves out the tests against other files."""
+    if grade >= Grade.EXPOSED:
+        return Reply.YES.word
+    return Reply.NOT_TESTED.word if grade is Grade.NOT_TESTED else _("No case in the file itself")
 
 
 def _worst_finding(findings: Sequence[Finding]) -> Finding:

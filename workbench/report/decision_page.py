@@ -6,37 +6,32 @@ from dataclasses import replace
 from workbench.auditing.decision.advice import Advice
 from workbench.auditing.decision.assessment import Assessment
 from workbench.auditing.decision.record import Decision, Outcome
-from workbench.auditing.finding import Threat
 from workbench.auditing.verdict import unread_sentences
 from workbench.core.blocks import BoldCell, Paragraph, TableBlock
-from workbench.core.i18n.translation import _, joined, labelled, number
-from workbench.pii.grades import Grade
+from workbench.core.i18n.translation import _, joined, labelled
 from workbench.report import cover
-from workbench.report.document import Block, Bullets, ReportSection, VerdictBlock, shorten
+from workbench.report.document import Block, Bullets, Heading, ReportSection, VerdictBlock, shorten
 from workbench.report.provenance import Fingerprint
 
-_LONGEST_SENTENCE = 330
+_LONGEST_GROUNDS, _LONGEST_LEADING_STEP = 660, 50
 
 
 def decision_page(
     assessment: Assessment, advice: Advice, attacker: str, files: Sequence[Fingerprint]
 ) -> list[Block]:
     audit_input = assessment.audited.audit_input
-    columns: dict[str, dict[Threat, object]] = {
-        _("Answer"): {
-            a.threat: BoldCell(a.word, shorten(a.sentence, _LONGEST_SENTENCE), a.severity)
-            for a in assessment.answers
-        }
-    }
+    remarks: list[Block] = []
     if advice.steps:
-        columns[_("What to do")] = {t: " ".join(advice.for_question(t)) or _("Nothing.") for t in Threat}
+        remarks += [Heading(_("What to do")), Bullets([step.sentence for step in advice.steps])]
+    if told := " ".join(_remarks(assessment, advice)):
+        remarks.append(Paragraph(told))
     return cover.cover(
         assessment.record.details,
         attacker,
         _verdict(assessment, advice),
-        columns,
+        {_("Answer"): cover.answers(assessment)},
         files[: len(audit_input.origins)],
-        remarks=[Paragraph(" ".join(_remarks(assessment, advice)))],
+        remarks=remarks,
         decision=assessment.decision,
         audience=audit_input.settings.audience,
         law=assessment.audited.law_applied,
@@ -45,18 +40,18 @@ def decision_page(
 
 
 def _verdict(assessment: Assessment, advice: Advice) -> VerdictBlock:
-    """With no decision on record, the recommendation leads, and the first thing to do is part of it."""
-    paragraphs = [shorten(assessment.grounds, 2 * _LONGEST_SENTENCE)]
+    """With no decision on record, the recommendation leads, with the first thing to do if that is short."""
+    paragraphs = [shorten(assessment.grounds, _LONGEST_GROUNDS)]
     paragraphs += [
         text for text in unread_sentences(assessment.audited.findings) if text not in paragraphs[0]
     ]
-    if len(advice.steps) > 1:
-        paragraphs.append(_("More than one change is needed. The table below has them all."))
-    first = advice.steps[0].sentence if advice.steps else ""
+    lead = assessment.headline
+    if advice.steps and len(advice.steps[0].sentence) <= _LONGEST_LEADING_STEP:
+        lead = f"{lead} {advice.steps[0].sentence}"
+        paragraphs += [_("Other changes are needed too.")] if advice.steps[1:] else []
     if decision := assessment.decision:
-        recommended = labelled(_("The audit's recommendation"), f"{assessment.headline} {first}".strip())
+        recommended = labelled(_("The audit's recommendation"), lead)
         return VerdictBlock(decision.sentence, decision.outcome.severity, [recommended, *paragraphs])
-    lead = f"{assessment.headline} {first}".strip()
     return VerdictBlock(lead, assessment.recommendation.severity, paragraphs)
 
 
@@ -69,10 +64,6 @@ def _remarks(assessment: Assessment, advice: Advice) -> Iterator[str]:
     if held := assessment.audited.verdict.thresholds:
         message = _("Thresholds met: {met} of {count}.")
         yield message.format(met=sum(entry.met for entry in held), count=len(held))
-    grades = [finding.grade for finding in assessment.audited.findings]
-    untested = grades.count(Grade.NOT_TESTED)
-    message = _("Tests made: {made}. Tests not made: {count}. The annexes have the evidence.")
-    yield message.format(made=number(len(grades) - untested), count=number(untested))
 
 
 def told_decision(assessment: Assessment) -> Decision | None:

@@ -1,6 +1,7 @@
 """The internal edition of a release's report: how the release was made, its checks, risk and loss."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from workbench.anonymize.checks import ThresholdCheck
@@ -12,11 +13,14 @@ from workbench.anonymize.search.methods import RECIPES
 from workbench.anonymize.views.distributions import shown
 from workbench.anonymize.views.recipient_loss import recipient_loss
 from workbench.anonymize.views.suppression_bias import suppressed_groups
+from workbench.auditing.decision.answers import standing_figures
+from workbench.auditing.decision.assessment import Assessment
+from workbench.auditing.finding import Threat
 from workbench.auditing.missing_marks import missing_marks_table
 from workbench.auditing.own_release import original_for_audit, release_for_audit
 from workbench.auditing.run_audit import AuditResult, audit
 from workbench.auditing.verdict import figure_lines_by_key
-from workbench.core.blocks import Paragraph, TableBlock, bar_chart
+from workbench.core.blocks import BoldCell, Paragraph, TableBlock, bar_chart
 from workbench.core.i18n.translation import _, clauses, joined, listing, number, percent, quoted
 from workbench.core.notices import warnings_among
 from workbench.core.tasks import TaskContext
@@ -53,7 +57,10 @@ def release_report(
     loses = recipient_loss(prepared, result, cancel).sentence
     summary = list(_summary_sentences(result, loses))
     verdict = cover.audit_verdict(after.findings, True, summary, len(warnings_among(notices)))
-    columns = {_("Before, without identifiers"): cover.answers(before), _("After"): cover.answers(after)}
+    columns: dict[str, Mapping[Threat, object]] = {
+        _("Before, without identifiers"): standing_figures(before),
+        _("After"): _answers(after),
+    }
     marks = missing_marks_table(
         result.source.column,
         (hierarchy.column for hierarchy in result.hierarchies.values()),
@@ -88,6 +95,15 @@ def release_report(
         ],
         annexes=True,
     )
+
+
+def _answers(after: AuditResult) -> dict[Threat, BoldCell]:
+    """Each answer has the figure that the column before it has, so that the two compare."""
+    figures = standing_figures(after)
+    return {
+        threat: cell if figures[threat] in cell.text else replace(cell, text=f"{cell.text} {figures[threat]}")
+        for threat, cell in cover.answers(Assessment(after)).items()
+    }
 
 
 def making_sections(result: AnonymizationResult) -> Iterator[ReportSection]:

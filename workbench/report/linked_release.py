@@ -7,6 +7,7 @@ from functools import partial
 from workbench.anonymize.leaks.repair_notes import RepairNote
 from workbench.anonymize.linked.export import LinkedExport
 from workbench.anonymize.linked.result import LinkedResult
+from workbench.auditing.decision.assessment import Assessment
 from workbench.auditing.finding import Threat
 from workbench.auditing.own_release import original_for_audit, release_for_audit
 from workbench.auditing.run_audit import AuditResult, audit
@@ -39,12 +40,12 @@ def linked_report(
     ]
     notices = unique_notices([*told, *exported.notices, *(n for file in files for n in file.notices)])
     findings = [
-        replace(finding, sentence=labelled(name, finding.sentence))
+        replace(finding, sentence=labelled(name, finding.sentence), brief=labelled(name, finding.lead))
         for name, own in after.items()
         for finding in own.findings
     ]
     verdict = cover.audit_verdict(findings, True, list(_summary(linked)), len(warnings_among(notices)))
-    answers = _answers(people, after, {name: cover.answers(own) for name, own in after.items()})
+    answers = _answers(people, after, {name: cover.answers(Assessment(own)) for name, own in after.items()})
     released = [Fingerprint(_("Release"), file.name, sha256) for file, sha256 in exported.sha256.items()]
     sections = [_links_section(linked), _rows_section(linked)]
     sections.append(

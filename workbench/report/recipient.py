@@ -134,13 +134,14 @@ def recipient_answers(file: RecipientSummary, own_audit: AuditResult) -> dict[Th
     answers = {}
     for threat, text in zip(Threat, (size, guess, values), strict=True):
         grade = cover.worst_grade([finding for finding in own_audit.findings if finding.threat is threat])
-        # Without the tests that this edition leaves out, "Nothing found" would say too much.
         grade = max(grade, Grade.MEASURED)
         if threat is Threat.INFERENCE and figures["l"] is None and grade is Grade.MEASURED:
             grade = Grade.NOT_TESTED
         titles = [f.title for f in own_audit.findings if f.threat is threat and f.grade is grade]
         reason = _("See “{test}”.").format(test=titles[0]) if grade >= Grade.EXPOSED else ""
-        answers[threat] = BoldCell(grade.word, f"{reason} {text}".strip(), cover.severity_of(grade))
+        answers[threat] = BoldCell(
+            cover.reply_word(grade), f"{text} {reason}".strip(), cover.severity_of(grade)
+        )
     return answers
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from workbench.auditing.audit_input import AuditInput
 from workbench.auditing.decision.advice import Advice
+from workbench.auditing.decision.answers import Reply
 from workbench.auditing.decision.assessment import Assessment
 from workbench.auditing.finding import Threat
 from workbench.auditing.run_audit import AuditResult
@@ -97,8 +98,12 @@ def _answer(audited: AuditResult, threat: Threat) -> BoldCell:
     attack = attack_of(threat, audited.findings)
     graver = (f for f in audited.findings if f.threat is threat and f.grade >= Grade.EXPOSED)
     worst = next(graver, attack)
-
-    return BoldCell(worst.grade.word, "", cover.severity_of(worst.grade))
+    reply = Reply.YES if worst.grade >= Grade.EXPOSED else Reply.NOT_FOUND
+    return BoldCell(
+        reply.word if worst.grade is not Grade.NOT_TESTED else worst.grade.word,
+        "",
+        cover.severity_of(worst.grade),
+    )
 
 
 def _columns(audit_input: AuditInput) -> FieldList:

@@ -134,9 +134,12 @@ class CountInput(AuditInput):
     def short_answers(self) -> Mapping[Threat, str]:
         k = self.figures.k
         smallest = ngettext("The smallest cell has {k} person.", "The smallest cell has {k} people.", k)
-        marks = _("Suppressed cells: {count}. Given back: {found}.").format(
-            count=number(self.own_figures["suppressed"]), found=number(int(self.recovery.given_back.sum()))
-        )
+        marks = _("No cell is suppressed.")
+        if not self.cells.shown.all():
+            marks = _("Suppressed cells: {count}. Given back: {found}.").format(
+                count=number(self.own_figures["suppressed"]),
+                found=number(int(self.recovery.given_back.sum())),
+            )
         sharing = sum(
             having[others == 0].sum() for _c, having, others in (b.sharing() for b in self.breakdowns)
         )

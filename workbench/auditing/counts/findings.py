@@ -29,10 +29,8 @@ def small_cells(table: CountInput) -> Iterator[Finding]:
     people = int(cells.low[small[table.inner.take(small)]].sum())
     if len(small):
         sentence = ngettext(
-            "{count} cell shows fewer than {k} people: {least} at {place}. "
-            "Merge its category with another, or suppress it.",
-            "{count} cells show fewer than {k} people, such as {least} at {place}. "
-            "Merge their categories with others, or suppress them.",
+            "{count} cell shows fewer than {k} people: {least} at {place}.",
+            "{count} cells show fewer than {k} people, such as {least} at {place}.",
             len(small),
         ).format(count=number(len(small)), k=k, least=int(cells.low[small[0]]), place=cells.place(small[0]))
     elif table.figures.k < k:
@@ -167,13 +165,11 @@ def shared_values(table: CountInput) -> Iterator[Finding]:
     parts = [_("No group has all its people under one value.")]
     if whole:
         message = ngettext(
-            "In {count} group, everybody has the same value: {value}, at {place}. Whoever knows that a "
-            "person is in the group learns it. Merge the group with another.",
-            "In {count} groups, everybody has the same value, such as {value} at {place}. Whoever knows "
-            "that a person is in such a group learns it. Merge these groups with others.",
+            "In {count} group, at {place}, everybody has the same value, so it is known of each.",
+            "In {count} groups, the first at {place}, everybody has the same value, so it is known of each.",
             len(whole),
         )
-        parts = [message.format(count=number(len(whole)), value=quoted(str(lines[0][2])), place=lines[0][3])]
+        parts = [message.format(count=number(len(whole)), place=lines[0][3])]
     if nearly := len(found) - len(whole):
         message = ngettext(
             "In {count} group, all but one person share a value, and that one can tell it of the others.",

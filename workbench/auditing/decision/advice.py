@@ -25,9 +25,11 @@ from workbench.project.file.saving import save_project
 from workbench.project.settings.settings import Settings
 from workbench.transforms.blanking import Blanking
 from workbench.transforms.rescaling import Rescaling
+from workbench.transforms.transform import Transform
 
 _UNTRIED = _("These changes could not be tried here. Audit the new file when it comes.")
-_MOST_REPEATED, _MOST_LISTED = 2, 30
+_COARSEN = _("Coarsen {name}: {how}.")
+_MOST_TOLD_APART, _MOST_LISTED = 2, 30
 # The concerns that are about a column's own values or the rest of the file, and not about the groups.
 _ON_COLUMNS = frozenset(
     ("identifiers", "shared_columns", "hashed_pseudonyms", "linked_rows", "safe_harbor", "leaks")
@@ -52,15 +54,6 @@ class Advice:
     settings: Settings | None = None
     # What someone needs to take the steps with another program: the new labels, and the rows to leave out.
     particulars: Sequence[str] = ()
-
-    def for_question(self, threat: Threat) -> list[str]:
-        """The steps that an earlier question already has are repeated only if they are few."""
-        earlier = list(Threat)[: list(Threat).index(threat)]
-        own = [step for step in self.steps if threat in step.threats]
-        new = [step.sentence for step in own if step.threats.isdisjoint(earlier)]
-        if len(own) - len(new) > _MOST_REPEATED:
-            return [_("Make the changes above."), *new]
-        return [step.sentence for step in own]
 
     def summary(self) -> dict[str, Any]:
         steps = [
@@ -136,6 +129,9 @@ def _particulars(result: AnonymizationResult) -> Iterator[str]:
             labels = [quoted(text) for text in compact(result.labels[name], result.source.origin).values]
             message = _("{name} becomes one of {labels}.")
             yield message.format(name=quoted(name), labels=listing(labels, _MOST_LISTED))
+    for name in result.source.names:
+        if result.settings.column(name).shows_values and (how := _coarsening(result.transforms_of(name))):
+            yield _COARSEN.format(name=quoted(name), how=how)
     if len(rows := np.flatnonzero(~result.rows.kept)):
         places = [result.source.origin.place(row) for row in rows[:_MOST_LISTED].tolist()]
         named = listing([*places, *[""] * (len(rows) - len(places))], _MOST_LISTED)
@@ -155,9 +151,8 @@ def _changes(assessment: Assessment, trial: Trial, release: AnonymizationResult 
         yield _step(removal(gone), [*on_columns, *on_text])
     if _holds_more(assessment):
         yield _step(TABLE_ALONE, [c for c in concerns if c.name in (NOT_EXAMINED, "identifiers")])
-    for name in names:
-        for sentence in _transformed(result, release, name):
-            yield _step(sentence, on_columns)
+    for sentence in _transformed(result, release, names):
+        yield _step(sentence, on_columns)
     if uneven := [] if release else _written_unevenly(assessment, result):
         message = _("Write each value of {names} in one way only, and each missing one as a blank.")
         yield _step(message.format(names=listing(map(quoted, uneven), 12)), on_groups)
@@ -186,19 +181,31 @@ def _holds_more(assessment: Assessment) -> bool:
     return NOT_EXAMINED in names or bool(outside and "identifiers" in names)
 
 
-def _transformed(result: AnonymizationResult, before: AnonymizationResult | None, name: str) -> Iterator[str]:
-    if not result.settings.column(name).shows_values:
-        return
-    had = [each.describe() for each in before.transforms_of(name)] if before else []
-    new = [each for each in result.transforms_of(name) if each.describe() and each.describe() not in had]
-    if any(isinstance(each, Blanking) for each in new):
-        yield _("Blank the cells of {name} that identify someone.").format(name=quoted(name))
-    if how := clauses(each.describe() for each in new if not isinstance(each, Blanking | Rescaling)):
-        yield _("Coarsen {name}: {how}.").format(name=quoted(name), how=how)
+def _transformed(
+    result: AnonymizationResult, before: AnonymizationResult | None, names: Sequence[str]
+) -> Iterator[str]:
+    """A wide table's many roundings make one step. `_particulars` has each."""
+    coarsened = []
+    for name in (name for name in names if result.settings.column(name).shows_values):
+        had = [each.describe() for each in before.transforms_of(name)] if before else []
+        new = [each for each in result.transforms_of(name) if each.describe() not in ("", *had)]
+        if any(isinstance(each, Blanking) for each in new):
+            yield _("Blank the cells of {name} that identify someone.").format(name=quoted(name))
+        if how := _coarsening(new):
+            coarsened.append((name, how))
+    if len(coarsened) > _MOST_TOLD_APART:
+        yield _("Round {names}.").format(names=listing((quoted(name) for name, _how in coarsened), 20))
+    else:
+        yield from (_COARSEN.format(name=quoted(name), how=how) for name, how in coarsened)
+
+
+def _coarsening(transforms: Iterable[Transform]) -> str:
+    told = (each.describe() for each in transforms if not isinstance(each, Blanking | Rescaling))
+    return clauses(filter(None, told))
 
 
 def _widened(result: AnonymizationResult, before: AnonymizationResult | None) -> Iterator[str]:
-    hidden = []
+    hidden, wider = [], []
     for name, column in result.generalisations.items():
         was = before.generalisations.get(name) if before else None
         same = column.describe() == was.describe() if was else column.level == 0
@@ -207,6 +214,12 @@ def _widened(result: AnonymizationResult, before: AnonymizationResult | None) ->
         if column.hidden:
             hidden.append(name)
         else:
-            yield _("Widen {name}: {labels}.").format(name=quoted(name), labels=column.describe())
+            wider.append((name, column.describe()))
+    if len(wider) > _MOST_TOLD_APART + 1:
+        yield _("Put {names} in wider groups.").format(
+            names=listing((quoted(name) for name, _how in wider), 12)
+        )
+    else:
+        yield from (_("Widen {name}: {labels}.").format(name=quoted(name), labels=how) for name, how in wider)
     if hidden:
         yield _("Hide every value of {names}.").format(names=listing(map(quoted, hidden), 12))

@@ -78,7 +78,7 @@ def _answer(audited: AuditResult, threat: Threat, concerns: Sequence[Concern], f
     )
     if own:
         reply = Reply.POSSIBLY if all(concern.name in doubts for concern in own) else Reply.YES
-        sentence = own[0].sentence if own[0].threat is threat else _as_linkage(audited, own[0], figure)
+        sentence = own[0].lead if own[0].threat is threat else _as_linkage(audited, own[0])
         return Answer(threat, reply, sentence, own)
     found = [finding for finding in audited.findings if finding.threat is threat]
     if threat is Threat.INFERENCE and not _tries_inference(audited, found):
@@ -94,12 +94,12 @@ def _tries_inference(audited: AuditResult, found: Sequence[Finding]) -> bool:
     return any(finding.grade is not Grade.NOT_TESTED and finding.name != "models" for finding in found)
 
 
-def _as_linkage(audited: AuditResult, concern: Concern, figure: str) -> str:
+def _as_linkage(audited: AuditResult, concern: Concern) -> str:
     finding = audited.finding(concern.name)
     if concern.name == "prosecutor":
-        return figure
+        return _("Any list of people that has the same columns can put names to those rows.")
     if concern.name == "keys" or not (finding and finding.figures):
-        return concern.sentence
+        return concern.lead
     if names := dict.fromkeys(entry["column"] for entry in finding.figures["identifiers_found"]):
         message = _("Any other file that has {names} can be joined to this one.")
         return message.format(names=listing(map(quoted, names), 4))
@@ -110,7 +110,7 @@ def standing_figures(audited: AuditResult) -> dict[Threat, str]:
     """For each question, a figure that any table has, so that two tables compare."""
     audit_input = audited.audit_input
     if audit_input.original:
-        return {threat: attack_of(threat, audited.findings).sentence for threat in Threat}
+        return {threat: attack_of(threat, audited.findings).lead for threat in Threat}
     if audit_input.short_answers:
         return dict(audit_input.short_answers)
     figures = plain_figures(audit_input)

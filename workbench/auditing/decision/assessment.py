@@ -67,7 +67,7 @@ class Assessment:
     def grounds(self) -> str:
         """Why that is recommended, and what an approval takes for granted."""
         if self.recommendation is Outcome.REFUSE:
-            return self.open[0].sentence
+            return self.open[0].lead
         return " ".join([self._why_approve(), *self._assumptions()])
 
     def _assumptions(self) -> Iterator[str]:
@@ -93,7 +93,7 @@ class Assessment:
                 "The recipient should undertake not to look for people, to join the file to another, "
                 "or to pass it on."
             )
-            return f"{self.open[0].sentence} {conditions}"
+            return f"{self.open[0].lead} {conditions}"
         if count := len(self.accepted):
             message = ngettext(
                 "{count} finding stands against it, and was accepted with a reason.",

@@ -17,7 +17,7 @@ from workbench.auditing.linkage.hashed_pseudonyms import HASHED
 from workbench.core.i18n.translation import _, labelled, listing, number, quoted
 from workbench.pii.grades import Grade
 
-TABLE_ALONE = _("Send the table alone, in a new file, without the rest that this file holds.")
+TABLE_ALONE = _("Send the table alone, in a new file.")
 # No change to the rows answers these, in a file of any kind.
 BEYOND_REPAIR = {
     INCONCLUSIVE: _("Ask for the hierarchies that say what each label covers, and audit the file with them."),

@@ -37,6 +37,11 @@ class Concern:
     reason: str | None = None
     # As for a finding.
     if_known: Sequence[str] = ()
+    brief: str = ""
+
+    @property
+    def lead(self) -> str:
+        return self.brief or self.sentence
 
 
 def needed_k(settings: AuditSettings) -> int:
@@ -82,6 +87,7 @@ def _of_findings(audited: AuditResult) -> Iterator[Concern]:
                 grave,
                 extent,
                 if_known=finding.if_known,
+                brief=finding.lead,
             )
     for sentence in inconclusive_sentences(audited.findings):
         title = _("Inconclusive linkage")

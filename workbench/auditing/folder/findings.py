@@ -201,6 +201,7 @@ def _of_tables(audit_input: FolderInput) -> Iterator[Finding]:
                 finding,
                 title=labelled(name, finding.title),
                 sentence=labelled(name, finding.sentence),
+                brief=labelled(name, finding.lead),
                 figures={},
                 notices=(),
             )

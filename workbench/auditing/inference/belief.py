@@ -12,7 +12,7 @@ from workbench.auditing.inference.chance import SIGNIFICANCE, ChanceShifts, stan
 from workbench.auditing.inference.class_distributions import NEARLY_ALL, ClassDistributions, untested
 from workbench.auditing.listings import band_chart
 from workbench.core.blocks import ChartSpec, TableBlock
-from workbench.core.i18n.translation import _, number, number_rounded_up, percent, quoted, row_count
+from workbench.core.i18n.translation import _, listing, number, number_rounded_up, percent, quoted, row_count
 from workbench.core.tasks import TaskContext
 from workbench.data.grouping import Flags, Floats
 from workbench.pii.grades import Grade
@@ -102,6 +102,12 @@ def belief(audit_input: AuditInput, cancel: TaskContext) -> Iterator[Finding]:
         rate=len(rows) / audit_input.table.rows,
         rows=rows,
         figures={"belief_shift": round(rise, 12)},
+        brief=_("For {rows}, knowing a person's group makes it much easier to guess {columns}.").format(
+            rows=row_count(len(rows)),
+            columns=listing(quoted(each.distributions.column.name) for each in every if each.reached.any()),
+        )
+        if exposing
+        else "",
         listings=[
             *(table for shifts in cancel.between(every) for table in _largest(shifts)),
             *([_against_chance(every, exposing)] if len(rows) else []),

@@ -10,7 +10,7 @@ from workbench.auditing.identifiers import pii_matches
 from workbench.auditing.leaks import found_person_columns
 from workbench.auditing.linkage.joins import filled
 from workbench.auditing.linkage.own_table import OwnTable
-from workbench.core.i18n.translation import _, percent, row_count
+from workbench.core.i18n.translation import _, ngettext, number, percent, quoted, row_count
 from workbench.core.tasks import TaskContext
 from workbench.data.grouping import Flags, group_rows
 from workbench.data.table import Column
@@ -36,11 +36,11 @@ def linked_rows(audit_input: AuditInput, cancel: TaskContext) -> Iterator[Findin
     table, settings = audit_input.table, audit_input.settings
     keys = found_person_columns(audit_input, cancel)
     names = {settings.person, *settings.pseudonyms, keys.certain, *keys.possible}
-    named = [c for c in table.columns if c.name in names and not _is_shared(c, audit_input.people)]
+    named = [c for c in table.columns if c.name in names]
     found = {
         column.name: trails(column.codes, _keyed(audit_input, column, cancel), audit_input.class_of_row)
         for column in cancel.between([*named, *(table.pseudonyms if isinstance(table, OwnTable) else ())])
-        if column.counts.max() > 1
+        if column.counts.max() > 1 and not _is_shared(column, audit_input.people)
     }
     if not any(each.linked for each in found.values()):
         return
@@ -60,6 +60,11 @@ def linked_rows(audit_input: AuditInput, cancel: TaskContext) -> Iterator[Findin
         method=_(
             "The attacker knows the quasi-identifiers of all of a person's rows, such as each visit's date."
         ),
+        brief=ngettext(
+            "{name} ties each person's rows together, and {count} person's rows are like nobody else's.",
+            "{name} ties each person's rows together, and {count} people's rows are like nobody else's.",
+            worst.alone,
+        ).format(name=quoted(name), count=number(worst.alone)),
         of_histories=audit_input.linked,
     )
 

@@ -48,6 +48,11 @@ def prosecutor(audit_input: AuditInput, cancel: TaskContext) -> Iterator[Finding
         words = _("Fewer than {k} people").format(k=number(asked))
         tally.add(words, rows, _("The threshold is missed in {classes} ({rows})."), int(short.sum()))
     told = [sentence, *tally.sentences()]
+    alone = ngettext(
+        "{count} row ({share}) is unique in the columns that an outsider could know.",
+        "{count} rows ({share}) are unique in the columns that an outsider could know.",
+        len(uniques),
+    ).format(count=number(len(uniques)), share=percent(len(uniques) / audit_input.table.rows))
     if (found := people_in_classes(audit_input, cancel)) and (found.counts[~short] < max(asked, 2)).any():
         short = found.counts < max(asked, 2)
         rows, column = audit_input.rows_in(short), quoted(found.column)
@@ -79,6 +84,7 @@ def prosecutor(audit_input: AuditInput, cancel: TaskContext) -> Iterator[Finding
         listings=[riskiest, _records(audit_input, people), *tally.tables()],
         bars=[_distribution(audit_input, people)],
         method=method,
+        brief=alone if len(uniques) else told[-1],
     )
 
 

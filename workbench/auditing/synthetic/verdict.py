@@ -24,9 +24,9 @@ def exposing_findings(findings: Sequence[Finding]) -> list[Finding]:
 def all_clear(audit_input: AuditInput, findings: Sequence[Finding]) -> str:
     """It says how many copies the test could have missed, since that is much in a small table."""
     assert audit_input.original
-    message = _("No copying is shown, and no attack learns more about the people of {original} than chance.")
+    message = _("No copy of anyone in {original} was found, and no attack does better than chance.")
     high = next(f.figures["copied_share_interval"][1] for f in findings if f.name == "copies")
-    bound = _("Copies could still make up {high} of the rows unseen.").format(high=percent(high))
+    bound = _("Up to {high} of the rows could be copies that the test cannot see.").format(high=percent(high))
     if high == 1:
         bound = next(finding.sentence for finding in findings if finding.name == "copies")
     return f"{message.format(original=audit_input.original.origin.name)} {bound}"

@@ -71,10 +71,10 @@ class AuditWelcome(QWidget):
             self,
             "shield-search",
             _("Audit"),
-            _("Find out how exposed the people in a file are, and why. Any tool may have made it."),
+            _("Find out whether a file may be shared: records, synthetic rows or a table of counts."),
             [self.open_file, self.open_folder, self.audit_release],
             _("Or drop a file here: CSV, a spreadsheet, Parquet, SPSS, Stata, SAS or SQLite."),
-            _("It needs no project and no hierarchy, and is never changed."),
+            _("The file is only read, and stays on this computer."),
         ).addStretch(3)
 
 

@@ -30,11 +30,8 @@ def officer(user, tmp_path):
 def test_it_opens_on_the_questions_and_repairs_in_release(officer, tmp_path):
     questions, findings = officer.space.questions, officer.space.findings
     assert questions.isVisible() and officer.verdict.startswith("Refuse this file.")
-    assert [(row.reply.text(), row.steps.text()) for row in questions.rows.values()] == [
-        ("Yes", 'Remove "id".'),
-        ("Yes", 'Remove "id".'),
-        ("No case found", "Nothing."),
-    ]
+    assert [row.reply.text() for row in questions.rows.values()] == ["Yes", "Yes", "No case found"]
+    assert [step.text() for step in questions.steps] == ['Remove "id".']
     officer.click(questions.rows[Threat.LINKABILITY].reply)
     assert officer.space.detail.isVisible() and officer.space.detail.finding.name == "identifiers"
     items = list(map(findings.list.topLevelItem, range(len(findings.findings))))

@@ -101,6 +101,9 @@ class AttackerCard(FormCard):
             # A synthetic table is set against its original alone, and only that can have a holdout.
             if case.original:
                 offered = kind in ("original", "holdout")
+            elif case.settings.count:
+                # A table of counts is judged alone.
+                offered = table is not None
             else:
                 offered = kind != "holdout" and not (kind == "original" and case.result)
             for part in (self.labels[kind], name):
@@ -108,6 +111,8 @@ class AttackerCard(FormCard):
             self.choose[kind].setVisible(offered and table is None)
             self.clear[kind].setVisible(offered and table is not None)
         self.title.setText(_("The real people") if case.original else _("What the attacker holds"))
-        self.fraction.setVisible(case.original is None)
+        self.labels["original"].setText(_("Original") if case.original else OTHER_TABLES["original"][0])
+        self.fraction.setVisible(not (case.original or case.settings.count))
+        self.setHidden(all(label.isHidden() for label in self.labels.values()))
         fraction = case.settings.sampling_fraction
         self.fraction.set_value(fraction and round(100 * fraction, 9))

@@ -31,6 +31,7 @@ from workbench.gui.workspaces.audit.case import AuditDocument
 from workbench.project.settings.audit import Law
 from workbench.project.settings.recipient import Recipient, why_k
 
+_MOST_IN_VIEW = 6
 _BUTTONS = {
     Outcome.APPROVE: _("Approve…"),
     Outcome.WITH_CONDITIONS: _("Approve with conditions…"),
@@ -64,7 +65,6 @@ class DecisionCard(FormCard):
         self.list.setAccessibleName(_("Stands against approval"))
         self.list.setHeaderLabels([_("Stands against approval"), _("Status")])
         self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
-        self.list.setFixedHeight(7 * self.fontMetrics().lineSpacing() + 8)
         self.list.currentItemChanged.connect(self._name_button)
         self.list.itemActivated.connect(self._accept)
         self.accept = QPushButton()
@@ -86,6 +86,8 @@ class DecisionCard(FormCard):
             item.setToolTip(0, tooltip(concern.sentence))
             item.setToolTip(1, tooltip(item.text(1)))
         self.list.setCurrentIndex(self.list.model().index(max(min(position, len(self._concerns) - 1), 0), 0))
+        lines = min(len(self._concerns), _MOST_IN_VIEW) * self.list.sizeHintForRow(0)
+        self.list.setFixedHeight(lines + self.list.header().sizeHint().height() + 2 * self.list.frameWidth())
         for part in (self.list, self.accept):
             part.setVisible(bool(self._concerns))
         decision = assessment.decision
@@ -129,7 +131,7 @@ class DecisionCard(FormCard):
 def _status(concern: Concern) -> str:
     if concern.reason:
         return labelled(_("Accepted"), one_line(concern.reason))
-    return _("Open: mend it or accept it") if concern.grave else _("Open: conditions can answer it")
+    return _("Ground for refusal") if concern.grave else _("Needs conditions")
 
 
 class _RecordingDialog(FormDialog):

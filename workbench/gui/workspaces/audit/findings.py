@@ -101,7 +101,8 @@ class FindingsCard(Card):
         self.untested.setVisible(any(folded))
         # The list is wide enough for its titles, unless they have a long file's name in them.
         header, bar = self.list.header(), self.list.verticalScrollBar().sizeHint().width()
-        titles = max((self.fontMetrics().horizontalAdvance(f.title) for f in self.findings), default=0)
+        listed = (f for f, fold in zip(self.findings, folded, strict=True) if shown or not fold)
+        titles = max((self.fontMetrics().horizontalAdvance(f.title) for f in listed), default=0)
         titles = min(titles, _LONGEST_TITLE * self.fontMetrics().averageCharWidth())
         self.list.setMinimumWidth(header.sectionSize(GRADE) + titles + header.sectionSize(RATE) + bar + 12)
 

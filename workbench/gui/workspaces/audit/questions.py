@@ -1,9 +1,9 @@
-"""The three questions, each with its answer and what to do."""
+"""The three questions with their answers, and what to do."""
 
 from functools import partial
 
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton, QToolButton, QWidget
+from PySide6.QtWidgets import QFormLayout, QFrame, QGridLayout, QPushButton, QToolButton, QWidget
 
 from workbench.auditing.decision.advice import Advice
 from workbench.auditing.decision.answers import Answer, Reply
@@ -20,6 +20,13 @@ from workbench.gui.widgets.theme import icon
 from workbench.gui.workspaces.audit.findings import GRADE_LOOKS
 from workbench.pii.grades import Grade
 
+# In characters.
+_QUESTION_WIDTH = 32
+
+
+def _rule() -> QFrame:
+    return QFrame(frameShape=QFrame.Shape.HLine, frameShadow=QFrame.Shadow.Sunken)
+
 
 class QuestionRow:
     def __init__(self, threat: Threat) -> None:
@@ -29,8 +36,8 @@ class QuestionRow:
         self.reply = QToolButton(autoRaise=True, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.reply.setFont(self.name.font())
         self.reply.setToolTip(tooltip(_("Show the findings behind this answer.")))
-        self.sentence, self.steps = Label(wrap=True), Label(wrap=True, bold=True)
-        for label in (self.question, self.sentence, self.steps):
+        self.sentence = Label(wrap=True)
+        for label in (self.question, self.sentence):
             label.setAlignment(Qt.AlignmentFlag.AlignTop)
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
 
@@ -61,20 +68,20 @@ class QuestionsCard(Card):
         content = QWidget()
         grid = QGridLayout()
         grid.setHorizontalSpacing(18)
-        for column, (title, stretch) in enumerate(
-            ((_("Question"), 2), (_("Answer"), 4), (_("What to do"), 4))
-        ):
-            grid.addWidget(Label(title), 0, column)
-            grid.setColumnStretch(column, stretch)
-        for place, row in enumerate(self.rows.values(), 1):
-            rule = QFrame(frameShape=QFrame.Shape.HLine, frameShadow=QFrame.Shadow.Sunken)
-            grid.addWidget(rule, 2 * place - 1, 0, 1, 3)
-            grid.addLayout(vbox(row.name, (row.question, 1), spacing=2), 2 * place, 0)
-            grid.addLayout(vbox(hbox(row.reply, None), (row.sentence, 1), spacing=2), 2 * place, 1)
-            grid.addWidget(row.steps, 2 * place, 2)
+        grid.setColumnStretch(2, 1)
+        for place, row in enumerate(self.rows.values()):
+            row.question.setFixedWidth(_QUESTION_WIDTH * self.fontMetrics().averageCharWidth())
+            grid.addWidget(_rule(), 2 * place, 0, 1, 3)
+            grid.addLayout(vbox(row.name, (row.question, 1), spacing=2), 2 * place + 1, 0)
+            grid.addWidget(
+                row.reply, 2 * place + 1, 1, Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft
+            )
+            grid.addLayout(vbox((row.sentence, 1), margins=(0, 4, 0, 0)), 2 * place + 1, 2)
             row.reply.clicked.connect(partial(self._want_evidence, row))
-        vbox(grid, (None, 1), on=content, margins=0)
-        self.outcome = Label(wrap=True)
+        self.steps: list[Label] = []
+        self._to_do, self._list, self.outcome = QWidget(), QFormLayout(verticalSpacing=3), Label(wrap=True)
+        vbox(_rule(), Label(_("What to do"), bold=True), self._list, on=self._to_do, margins=0, spacing=4)
+        vbox(grid, self._to_do, (None, 1), on=content, margins=0)
         self.repair = QPushButton(_("Repair in &Release"))
         self.repair.setToolTip(tooltip(_("Open the file in the Release workspace, with these changes made.")))
         self.body.addWidget(scroll_area(content, transparent=True), 1)
@@ -87,8 +94,13 @@ class QuestionsCard(Card):
 
     def show_advice(self, advice: Advice | None, otherwise: str = "") -> None:
         """While there is no advice, `otherwise` says why."""
-        for threat, row in self.rows.items():
-            row.steps.setText("\n".join(advice.for_question(threat) or [_("Nothing.")]) if advice else "")
+        while self._list.rowCount():
+            self._list.removeRow(0)
+        self.steps = [Label(step.sentence, wrap=True) for step in advice.steps] if advice else []
+        for place, label in enumerate(self.steps, 1):
+            label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+            self._list.addRow(Label(f"{place}."), label)
+        self._to_do.setVisible(bool(self.steps))
         self.outcome.setText(advice.outcome if advice else otherwise)
         self.repair.setVisible(bool(advice and advice.settings))
 

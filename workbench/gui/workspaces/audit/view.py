@@ -1,5 +1,6 @@
 """The Audit workspace: its parts, and the live audit that feeds them."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -40,6 +41,7 @@ from workbench.gui.workspaces.audit.roles import ROLES
 from workbench.gui.workspaces.audit.rows import RowsCard
 from workbench.gui.workspaces.audit.text_models import TextModelChoice
 from workbench.gui.workspaces.audit.thresholds import ThresholdsCard
+from workbench.project.settings.audit import AuditThresholds
 
 _SLOW_MILLISECONDS = 250
 _GAP = 6
@@ -85,6 +87,14 @@ class LiveAudit(LiveResult[AuditAnswer]):
 def _answer(case: AuditCase, last: AuditResult | None, cancel: TaskContext) -> AuditAnswer:
     audited = audit(case.audit_input(), cancel, last)
     return AuditAnswer(audited, figure_lines_by_key(audited.audit_input, audited.findings))
+
+
+def _if_synthetic(case: AuditCase) -> Iterator[Notice]:
+    """Made-up rows are mostly unique, so they would be refused as if they were people's."""
+    judged_otherwise = case.original or case.result or case.folder or case.settings.count
+    if not judged_otherwise and re.search(r"(?i)synth(?!ea)|fake|simul|fictif", case.file_name):
+        text = _("These rows are judged as real people's. If they are synthetic, give the real table too.")
+        yield Notice(text, Severity.WARNING, (input_request("original"),))
 
 
 class AuditView(QWidget):
@@ -232,7 +242,10 @@ class AuditView(QWidget):
         self._drawn = audited = answer.audited
         assessment = Assessment(audited, self.document.case.record)
         self._show_verdict(assessment)
-        self.notices.show_notices([*assessment.notices(), *audited.notices])
+        case = self.document.case
+        self.notices.show_notices([*_if_synthetic(case), *assessment.notices(), *audited.notices])
+        # No threshold is measured on synthetic rows.
+        self.thresholds.setHidden(bool(case.original) and case.settings.thresholds == AuditThresholds())
         self.questions.show_answers(assessment)
         self.decision.show_assessment(assessment)
         self._advise(assessment)
