@@ -68,8 +68,8 @@ class Finding:
     fails: bool = False
     # Whether it only says that linked tables keep each person's history, which is what they are made for.
     of_histories: bool = False
-    # The columns with no role that an attacker would have to know, if it rests on those alone.
-    if_known: Sequence[str] = ()
+    # Where it is only a precaution, which leaves the file its pass: what that pass takes for granted.
+    proviso: str = ""
     # What to say in place of the first sentence, where that is not the point.
     brief: str = ""
 

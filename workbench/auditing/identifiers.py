@@ -80,6 +80,8 @@ def identifiers(audit_input: AuditInput, cancel: TaskContext) -> Iterator[Findin
     entries = [
         {"column": match.column.name, "kind": match.kind.value, "rows": match.count} for match in matches
     ]
+    kinds = {match.kind for match in other.matches if match.grade >= Grade.EXPOSED}
+    only_remarks = not matches and grade is Grade.EXPOSED and kinds == {PiiType.FREE_TEXT}
     yield Finding(
         "identifiers",
         _TITLE,
@@ -97,6 +99,7 @@ def identifiers(audit_input: AuditInput, cancel: TaskContext) -> Iterator[Findin
         listings=listings,
         method=_METHOD,
         notices=notices,
+        proviso=_("It passes only if the remarks outside its table tell of nobody.") if only_remarks else "",
     )
 
 

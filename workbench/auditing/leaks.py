@@ -18,7 +18,7 @@ from workbench.auditing.identifiers import pii_matches
 from workbench.auditing.other_contents.scanning import scan_other_contents
 from workbench.auditing.redacted_text import is_redacted
 from workbench.core.blocks import TableBlock
-from workbench.core.i18n.translation import _, ngettext, number, percent, row_count
+from workbench.core.i18n.translation import _, listing, ngettext, number, percent, quoted, row_count
 from workbench.core.tasks import NEVER, TaskContext
 from workbench.data.grouping import Counts, Flags, group_rows
 from workbench.data.table import DataTable
@@ -67,7 +67,7 @@ def leaks(audit_input: AuditInput, cancel: TaskContext) -> Iterator[Finding]:
         ),
         brief=next((_brief(leak) for leak in found if leak.kind in kinds), ""),
         of_histories=audit_input.linked and kinds == {LeakKind.HISTORY},
-        if_known=_without_a_role(audit_input, [leak for leak in found if leak.kind in kinds]),
+        proviso=_proviso(audit_input, [leak for leak in found if leak.kind in kinds]),
     )
 
 
@@ -99,14 +99,15 @@ def _brief(leak: Leak) -> str:
     return message.format(share=percent(leak.rate))
 
 
-def _without_a_role(audit_input: AuditInput, found: Sequence[Leak]) -> list[str]:
-    """The leaks' columns, if all are only rare values that the auditor called neither known nor private."""
+def _proviso(audit_input: AuditInput, found: Sequence[Leak]) -> str:
+    """For leaks that are all rare values, in columns that the auditor called neither known nor private."""
     # In a handful of rows, a column whose values never repeat need be no key.
     few = audit_input.table.rows < FEWEST_ROWS_TO_JUDGE
     rare = {LeakKind.UNIQUE_VALUES, *([LeakKind.IDENTIFIER] if few else [])}
     names = [leak.column for leak in found if leak.column and leak.kind in rare]
-    unnamed = len(names) == len(found) and set(names).isdisjoint(audit_input.settings.named())
-    return names if unnamed else []
+    if not names or len(names) < len(found) or set(names) & set(audit_input.settings.named()):
+        return ""
+    return _("It passes only if no outsider knows {names}.").format(names=listing(map(quoted, names)))
 
 
 def _threat(kinds: set[LeakKind]) -> Threat:

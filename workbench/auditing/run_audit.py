@@ -104,23 +104,18 @@ def audit(
 
 
 def _failed_if_refused(audited: AuditResult) -> AuditResult:
-    """A file can meet its thresholds and still give people away. A ground for refusal withholds the pass.
-
-    The exception is rare values in columns with no role: the auditor says that no outsider knows those.
-    """
+    """A file can meet its thresholds and still give people away, and then it does not pass."""
     # The concerns are read from a finished audit, so their module imports this one.
     from workbench.auditing.decision.concerns import concerns_of
 
     verdict, audit_input = audited.verdict, audited.audit_input
     if not (verdict.passes and (grave := [c for c in concerns_of(audited) if c.grave])):
         return audited
-    if audit_input.settings.audience is not Recipient.PUBLIC:
-        grave = [concern for concern in grave if not concern.if_known] or grave
-        if grave[0].if_known:
-            message = _("It passes only if no outsider knows {names}.")
-            proviso = message.format(names=listing(map(quoted, grave[0].if_known)))
-            return replace(audited, verdict=replace(verdict, sentence=f"{verdict.sentence} {proviso}"))
-    return replace(audited, verdict=refused(audit_input, verdict, grave[0].lead))
+    public = audit_input.settings.audience is Recipient.PUBLIC
+    if failing := [concern for concern in grave if public or not concern.proviso]:
+        return replace(audited, verdict=refused(audit_input, verdict, failing[0].lead))
+    sentence = " ".join([verdict.sentence, *(concern.proviso for concern in grave)])
+    return replace(audited, verdict=replace(verdict, sentence=sentence))
 
 
 def only_knowledge_differs(one: AuditInput, other: AuditInput) -> bool:

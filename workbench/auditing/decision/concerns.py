@@ -1,6 +1,6 @@
 """What stands in the way of approving a file: the findings that expose people, and the thresholds missed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -36,7 +36,7 @@ class Concern:
     # The officer's reason for accepting it, or None while it is open.
     reason: str | None = None
     # As for a finding.
-    if_known: Sequence[str] = ()
+    proviso: str = ""
     brief: str = ""
 
     @property
@@ -58,7 +58,7 @@ def concerns_of(audited: AuditResult) -> list[Concern]:
     for each in (*_of_findings(audited), *_of_thresholds(audited)):
         if first := by_name.get(each.name):
             title = first.title if first.title == each.title else clauses([first.title, each.title])
-            worse, lesser = sorted((first, each), key=lambda c: (not c.grave, bool(c.if_known)))
+            worse, lesser = sorted((first, each), key=lambda c: (not c.grave, bool(c.proviso)))
             sentence = f"{worse.sentence} {lesser.sentence}"
             each = replace(worse, title=title, sentence=sentence, extent=first.extent + each.extent)
             each = replace(each, grade=max(worse.grade, lesser.grade))
@@ -86,7 +86,7 @@ def _of_findings(audited: AuditResult) -> Iterator[Concern]:
                 finding.sentence,
                 grave,
                 extent,
-                if_known=finding.if_known,
+                proviso=finding.proviso,
                 brief=finding.lead,
             )
     for sentence in inconclusive_sentences(audited.findings):
