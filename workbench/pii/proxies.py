@@ -33,6 +33,7 @@ _ROWS_A_VALUE = 8
 _MOST_RANGES = 100
 _MOST_BLANK = 0.8
 _FEWEST_TO_RANK = 20
+_CHANCE_OF_BLOCKS = 1e-7
 # Pairs of values are counted in a full table if it has at most this many cells for each row.
 _CELLS_A_ROW = 16
 
@@ -263,7 +264,15 @@ def _in_blocks(known: Codes, wanted: Codes) -> bool:
     ordered = at_random.take(known.take(shuffled).argsort(kind="stable"))
     needed = np.count_nonzero(np.bincount(at_random)) - 1
     breaks, by_chance = (np.count_nonzero(each[1:] != each[:-1]) - needed for each in (ordered, at_random))
-    return bool(breaks <= _MOST_ERRORS * by_chance and by_chance - breaks >= 2 * _FEWEST_TO_RANK)
+    if breaks <= _MOST_ERRORS * by_chance and by_chance - breaks >= 2 * _FEWEST_TO_RANK:
+        return True
+    if breaks:
+        return False
+    # A small table cannot gain so much, so the chance of unbroken stretches is worked out. Twins count once.
+    sizes = np.bincount(at_random.take(np.unique(known.take(shuffled), return_index=True)[1]))
+    sizes = sizes[sizes > 0].tolist()
+    unbroken = math.lgamma(len(sizes) + 1) + sum(math.lgamma(size + 1) for size in sizes)
+    return unbroken - math.lgamma(sum(sizes) + 1) < math.log(_CHANCE_OF_BLOCKS)
 
 
 def _in_step(known: Codes, wanted: Codes) -> bool:

@@ -187,6 +187,12 @@ def test_a_weight_with_blanks_is_repaired(cli, tmp_path):
     assert (cli("fix", project).code, leaks(project)) == (0, set())
 
 
+@pytest.mark.parametrize("rows", [30, 40, 60])
+def test_a_band_is_a_proxy_in_a_small_table(rows, tmp_path):
+    project = with_column(tmp_path, "q3", lambda _r, _n, age: "abcdef"[age // 15], rows=rows, k=4)
+    assert leaks(project) == {("proxy", "q3")}
+
+
 def test_a_band_is_a_proxy_though_some_cells_are_blank(cli, tmp_path):
     project = with_column(
         tmp_path, "q3", lambda r, _n, age: "" if r.random() < 0.1 else "abcdefghijkl"[age // 7]
