@@ -30,6 +30,7 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 _ALL_CORES = ("-n", "auto", "--maxprocesses", "4", "--dist", "worksteal") if sys.platform == "linux" else ()
 # A dialog that nobody answers would otherwise hold the run for ever, and not say where.
 _NO_HANG = ("-o", "faulthandler_timeout=150", "-o", "faulthandler_exit_on_timeout=true")
+_IN_MEMORY, _ROOM_BYTES = Path("/dev/shm"), 8 * 10**9
 
 QUICK, STATIC = "--quick", "--static"
 
@@ -87,12 +88,24 @@ def _quietly(command: Sequence[str]) -> tuple[int, str]:
         return exit_code(status), output.read().decode(errors="replace").rstrip()
 
 
+def _is_roomy(folder: Path) -> bool:
+    """A container's is mostly small, and may not let the programs that some tests write run."""
+    if sys.platform != "linux" or not os.access(folder, os.W_OK):
+        return False
+    drive = os.statvfs(folder)
+    return drive.f_bavail * drive.f_frsize >= _ROOM_BYTES and not drive.f_flag & os.ST_NOEXEC
+
+
 @contextmanager
 def _test_variables() -> Iterator[dict[str, str]]:
     variables = {name: value for name, value in os.environ.items() if name not in _DESKTOP_VARIABLES}
     variables |= _ONE_THREAD
     with ExitStack() as stack:
         if sys.platform == "linux":
+            if _is_roomy(_IN_MEMORY):
+                # The tests flush many thousands of small files, and would wait for the disk at each.
+                folder = stack.enter_context(tempfile.TemporaryDirectory(dir=_IN_MEMORY))
+                variables["PYTEST_DEBUG_TEMPROOT"] = folder
             needs = system_packages.missing(with_xvfb=True)
             if needs:
                 say(system_packages.advice(needs))

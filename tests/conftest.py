@@ -31,6 +31,8 @@ def pytest_collection():
         return (yield)
     finally:
         gc.freeze()
+        # Nor need it look again after every few hundred new objects.
+        gc.set_threshold(20_000)
         gc.enable()
 
 

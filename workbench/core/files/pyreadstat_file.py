@@ -7,13 +7,14 @@ from typing import BinaryIO
 
 # pyreadstat keeps the file it is reading in a global, so two reads at once would mix their bytes.
 _ONE_AT_A_TIME = threading.Lock()
+_BYTES_A_STEP = 16_384
 
 
 class WatchedFile:
     def __init__(self, file: BinaryIO, size: int, progress: Callable[[float], None]) -> None:
         self._file, self._size, self._progress = file, max(size, 1), progress
         self.seek, self.tell = file.seek, file.tell
-        self._done = 0
+        self._done = self._next_report = 0
         self.stopped_by: BaseException | None = None
 
     def read(self, size: int) -> bytes:
@@ -21,7 +22,9 @@ class WatchedFile:
             return b""
         try:
             self._done += size
-            self._progress(min(self._done / self._size, 1))
+            if self._done >= self._next_report:
+                self._next_report = self._done + _BYTES_A_STEP
+                self._progress(min(self._done / self._size, 1))
             return self._file.read(size)
         except BaseException as error:
             # ReadStat would take an error for a very long read, and go on. It stops at the file's end.

@@ -39,6 +39,8 @@ _FORMS = tuple(
 # Any month has these days, so such a date needs no calendar.
 SURE_DAY = r"[12][0-9]{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])"
 _PLAIN_ISO = re.compile(SURE_DAY)
+# Most values are such numbers or words, which need not be tried against every form.
+_NO_DATE = re.compile(r"[0-9]{1,7}(?:[.,][0-9]+)?|[A-Za-z ]*")
 _MONTH_NAMES = (
     ("january", "janvier"),
     ("february", "février", "fevrier"),
@@ -107,6 +109,8 @@ def read_day_number(text: str) -> datetime | None:
 
 def match_date(text: str) -> re.Match[str] | None:
     checkpoint()
+    if _NO_DATE.fullmatch(text):
+        return None
     return next((found for form in _FORMS if (found := form.fullmatch(text))), None)
 
 
