@@ -223,6 +223,13 @@ def test_every_setting_and_table_is_saved_but_no_fact_about_a_person(ward):
     assert "private" not in ward.read_text(encoding="utf-8")
 
 
+def test_the_first_format_keeps_its_text_models_and_counts(ward):
+    opened = open_audit(ward.with_name("guessed.audit"))
+    settings = opened.audit_input.settings
+    assert settings.text_models == (TextModel.EMBEDDINGS, TextModel.INSTRUCTIONS)
+    assert (settings.count, opened.notices) == (("weight",), [])
+
+
 def test_a_folder_is_decided_on_as_a_whole(cli, keyed, tmp_path):
     (folder := tmp_path / "sent").mkdir()
     shutil.copy(keyed, folder)

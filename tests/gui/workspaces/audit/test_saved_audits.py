@@ -25,6 +25,15 @@ FROZEN = """{
     "thresholds": {"k": 2, "l": null, "t": null, "max_risk": null, "max_average_risk": null,
                    "name": "ours", "source": "Minutes"}
 }"""
+# The same, for a table of counts and for one that the user says is none.
+FROZEN_COUNTS = """{
+    "roles": {"age": "quasi", "sex": "quasi", "diagnosis": "", "tally": "count"},
+    "readings": {}, "sampling_fraction": null, "thresholds": "k-5"
+}"""
+FROZEN_NO_COUNT = """{
+    "roles": {"age": "quasi", "sex": "quasi", "diagnosis": "", "tally": ""},
+    "readings": {}, "sampling_fraction": null, "no_count": true, "thresholds": "k-5"
+}"""
 SETTINGS = AuditSettings(
     quasi=("age",),
     sensitive=("diagnosis",),
@@ -67,6 +76,18 @@ def test_a_file_is_audited_again_as_it_was_left_and_the_window_says_so(user, tmp
 def test_the_first_format_is_read(table, recent):
     assert recalled(table, recent, json.loads(FROZEN)) == SETTINGS
     assert recalled(table, recent, json.loads(FROZEN), version=2) is None
+
+
+@pytest.mark.parametrize(
+    ("frozen", "count", "no_count"), [(FROZEN_COUNTS, ("tally",), False), (FROZEN_NO_COUNT, (), True)]
+)
+def test_what_was_said_of_counts_is_read_and_written_in_the_first_format(
+    table, recent, frozen, count, no_count
+):
+    settings = recalled(table, recent, json.loads(frozen))
+    assert (settings.quasi, settings.count, settings.no_count) == (("age", "sex"), count, no_count)
+    save_choices(AuditCase(table, settings), recent)
+    assert json.loads(recent.audits.read_text())["files"] == {str(table.origin.path): json.loads(frozen)}
 
 
 def test_nothing_about_a_person_is_kept_and_clearing_the_recent_files_forgets_the_rest(table, recent):
