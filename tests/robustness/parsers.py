@@ -16,10 +16,12 @@ from unittest import mock
 
 import tomlkit
 
+from tests.anonymize.linked.hospital import LINKED_PROJECT, hospital, write_tables
 from tests.data.sources.databases.makes import sqlite_file
 from tests.postgresql import SECRETS, holds_password
 from tests.project.arx.arx_archives import make_deid
 from tests.robustness.mutation import TEXTS, in_archive, in_bytes, in_text, in_tree, nested
+from tests.robustness.ward import TRANSFORMS, carried_columns, ward_rows
 from tests.support import REPOSITORY, write_file
 from workbench.anonymize.pseudonyms.key import find_key
 from workbench.anonymize.pseudonyms.lookup import read_lookup
@@ -52,6 +54,7 @@ RULES = [
     ("job", {"rare": [2, 7], "label": "Other"}),
     ("job", {"tree": [["a", "ab", "*"], ["b", "ab", "*"], ["c", "cd", "*"]]}),
 ]
+_BESIDE = [{}, {}, {}, {"together": "costs"}, {"round": 10}, {"withhold": "proxy"}, {"level": 1}]
 PRIVACY = [
     {"k": 2, "max_suppression_percent": 20},
     {"k": 2, "l": 2, "l_kind": "recursive", "c": 3, "max_average_risk": 0.5},
@@ -197,6 +200,80 @@ def project_in_use(random):
     study["search"]["method"] = random.choice(["optimal", "greedy", "subtree", "local", "cells"])
     _toml("study.toml", study | {part: in_tree(random, study[part])})
     command(random.choice(["anonymize study.toml -o out.csv --report r.html", "audit study.toml --json"]))
+
+
+def _ward(random, rows=None):
+    _write("data.csv", rows or ward_rows(random, 40))
+    columns = {"name": {"role": "identifier"}, "illness": {"role": "sensitive"}, "age": {"role": "quasi"}}
+    data = {"path": "data.csv", "person": "name"}
+    return {"format": 1, "data": data, "columns": columns, "privacy": PRIVACY[0]}
+
+
+def _damaged_rows(random, rows):
+    rows = [list(row) for row in rows]
+    for _change in range(random.choice([1, 2, 6])):
+        row = random.choice(rows[1:])
+        row[random.randrange(len(row))] = random.choice(TEXTS).replace("\0", "")
+    return rows
+
+
+def _repaired_and_released(output="out.csv"):
+    if command("fix study.toml") != BAD_INPUT:
+        command(f"anonymize study.toml -o {output} --codebook book.csv")
+
+
+def transform(random):
+    study, name = _ward(random), random.choice(list(TRANSFORMS))
+    column = {"role": random.choice(["insensitive", "sensitive"])}
+    column["transform"] = in_tree(random, random.choice(TRANSFORMS[name]) | random.choice(_BESIDE))
+    study["columns"][name] = column
+    _toml("study.toml", study)
+    command(f"preview study.toml --column {name}") if random.random() < 0.3 else _repaired_and_released()
+
+
+def transformed_cells(random):
+    """Sound settings, over cells that the leak check, the transforms and the redaction must read."""
+    study = _ward(random, _damaged_rows(random, ward_rows(random, 40)))
+    study["columns"] |= carried_columns(random)
+    _toml("study.toml", study)
+    _repaired_and_released()
+
+
+def fitted_cells(random):
+    _write("data.csv", _damaged_rows(random, [row[1:8] for row in ward_rows(random, 40)]))
+    if command("init data.csv -o study.toml") == 0:
+        command("anonymize study.toml -o out.csv")
+
+
+def notes(random):
+    rows = ward_rows(random, 20)
+    for row in random.sample(rows[1:], 3):
+        row[-1] = in_text(random, f"{row[-1]} on 3 May 2024 with Dr Vandrel".encode()).decode(
+            errors="replace"
+        )
+    study = _ward(random, rows)
+    study["columns"]["notes"] = {"role": "insensitive", "transform": TRANSFORMS["notes"][0]}
+    _toml("study.toml", study)
+    command(random.choice(["words study.toml --column notes", "anonymize study.toml -o out.csv"]))
+
+
+def linked_project(random):
+    write_tables(Path(), hospital(20))
+    study = tomllib.loads(LINKED_PROJECT.read_text(encoding="utf-8"))
+    part = random.choice(["data", "accept", "tables", "tables", "tables"])
+    _toml("study.toml", study | {part: in_tree(random, study[part], ["visits", "patients", "visit_id"])})
+    _repaired_and_released("out")
+
+
+def linked_cells(random):
+    tables = hospital(20)
+    name = random.choice(list(tables))
+    write_tables(Path(), tables | {name: _damaged_rows(random, tables[name])})
+    if random.random() < 0.5:
+        shutil.copy(LINKED_PROJECT, "study.toml")
+    elif command("init patients.csv visits.csv diagnoses.csv -o study.toml --recipient contract"):
+        return
+    _repaired_and_released("out")
 
 
 def hierarchy(random):
@@ -384,6 +461,7 @@ CASES = {
     case.__name__: case
     for case in (
         *(delimited, xlsx, ods, project_file, project_in_use, hierarchy, label, released_file),
+        *(transform, transformed_cells, fitted_cells, notes, linked_project, linked_cells),
         *(sqlite, database_url, saved_audit, word_lists, text_model_record),
         *(arx, ledger, ledger_entry, ledger_memory, key, lookup, record_of_exports, presets, plan, filters),
     )

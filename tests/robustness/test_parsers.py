@@ -3,13 +3,15 @@
 import hashlib
 import json
 import zipfile
+from random import Random
 
 import pytest
 import tomlkit
 
 from tests.data.files import ods_row, write_ods, write_zip
 from tests.robustness.parsers import CASES, PUBLIC, TESTS, run_case, write_entry
-from tests.support import clinic_project, write_file
+from tests.robustness.ward import HEADER, ward_rows
+from tests.support import clinic_project, write_file, write_project
 from workbench.core.errors import InputError
 from workbench.data.sources.read_table import read_table
 from workbench.dp.ledger.local_record import read_local_records
@@ -115,6 +117,20 @@ def test_more_responses_than_a_table_holds_are_refused(cli, tmp_path):
 def test_an_age_of_thousands_of_digits_is_audited(cli, tmp_path):
     data = write_file(tmp_path / "in.csv", f"age,sex\n{'9' * 5000},F\n30,M\n")
     assert cli("audit", data, "--quasi", "age", "--json").code in (0, 1)
+
+
+@pytest.mark.parametrize("vast", [str(10**30), "-9e99", "9" * 400], ids=lambda text: text[:5])
+def test_one_vast_amount_is_fitted_and_rounded_or_else_named(vast, cli, tmp_path):
+    rows = ward_rows(Random(1), 40)
+    rows[3][HEADER.index("age")] = rows[3][HEADER.index("pay")] = vast
+    pay = {"role": "insensitive", "transform": {"round": 1000}}
+    project = write_project(tmp_path, rows, {"age": "quasi", "pay": pay}, k=3, max_suppression_percent=20)
+    if len(vast) > 100:
+        assert '"pay": 1 value is not a number' in cli("fix", project).err
+        return
+    assert (cli("fit", project).code, cli("fix", project).code) == (0, 0)
+    assert cli("anonymize", project, "-o", out := tmp_path / "out.csv").code == 0
+    assert vast not in out.read_text()
 
 
 def test_workbooks_that_swell_are_refused(tmp_path):

@@ -4,12 +4,14 @@ import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from random import Random
 
-from tests.anonymize.linked.hospital import hospital, write_tables
+from tests.anonymize.linked.hospital import LINKED_PROJECT, hospital, write_tables
 from tests.compat.tour import HEADER, LINES, PROJECT, ROWS
 from tests.project.arx.arx_archives import make_deid
 from tests.robustness.parsers import command
-from tests.support import REPOSITORY, write_file
+from tests.robustness.ward import TRANSFORMS, ward_rows
+from tests.support import write_file, write_project
 from workbench.core.optional_libraries import PSI_HAS_BUILD, has_text_extra
 
 
@@ -114,6 +116,12 @@ WRITES = {
     "linked tables": Write(
         "anonymize linked.toml -o linked --codebook book.csv", "linked/visits.csv book.csv"
     ),
+    "linked database": Write("anonymize linked.toml -o linked.sqlite --lookup lookup.csv", "linked.sqlite"),
+    "new linked project": Write("init patients.csv visits.csv -o first.toml --recipient contract"),
+    "repairs": Write("fix ward.toml"),
+    "fitted hierarchies": Write("fit ward.toml"),
+    "word lists": Write("words ward.toml --column notes --mask cough"),
+    "drawn values": Write("anonymize ward.toml -o out.csv", "out.csv"),
     "first ledger": Write("dp count named.toml --epsilon 1"),
     "ledger and answers": Write(f"dp count {_SPEND} -o answers.csv", "answers.csv"),
     "responses": Write(f"dp respond {_SPEND} --column Illness -o said.csv", "said.csv said-readme.txt"),
@@ -133,6 +141,19 @@ if has_text_extra():
     WRITES["text model"] = Write(_text_model)
 
 
+def _write_ward(name):
+    columns = {"sex": "quasi", "age": "quasi"}
+    if name == "repairs":
+        columns |= dict.fromkeys(("band", "pay", "remark"), "insensitive")
+    elif name != "fitted hierarchies":
+        changed = "notes", "ward"
+        columns |= {each: {"role": "insensitive", "transform": TRANSFORMS[each][0]} for each in changed}
+    Path("ward").mkdir()
+    data = write_file(Path("ward", "data.csv"), ward_rows(Random(0), 60))
+    text = write_project(Path("ward"), data, columns, k=3).read_text()
+    write_file(Path("ward.toml"), text.replace("[data]\n", "[data]\nperson = false\n"))
+
+
 def prepare(name):
     """In the current folder, which also takes the configuration."""
     write_file(Path("data.csv"), [HEADER, *ROWS])
@@ -140,9 +161,11 @@ def prepare(name):
     write_file(Path("study.toml"), PROJECT)
     write_file(Path("named.toml"), PROJECT.replace('"identifier"', '"identifier", action = "hash"'))
     make_deid(Path())
-    if name == "linked tables":
+    if name in ("repairs", "fitted hierarchies", "word lists", "drawn values"):
+        _write_ward(name)
+    if "linked" in name:
         write_tables(Path(), hospital(60))
-        shutil.copy(REPOSITORY / "tests" / "anonymize" / "linked" / "format-1-linked.toml", "linked.toml")
+        shutil.copy(LINKED_PROJECT, "linked.toml")
         Path("linked").mkdir()
     if name == "text model":
         Path("fetched").mkdir()

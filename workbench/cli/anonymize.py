@@ -1,5 +1,6 @@
 """`workbench anonymize`: search for a project's release, verify it and export it."""
 
+import os
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -102,7 +103,7 @@ def command(
     if preset is not None:
         settings = replace(settings, privacy=tightened(find_preset(preset), settings.privacy))
     # The project's own key must not be overwritten even when --key names another.
-    if not settings.is_linked or not output.is_dir():
+    if not settings.is_linked or not os.path.isdir(output):
         check_target(output, filter(None, [key and key_path(settings, project)]))
     secrets = PseudonymFiles(key or settings.pseudonyms.key, lookup or settings.pseudonyms.lookup)
     if settings.is_linked:

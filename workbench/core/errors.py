@@ -2,6 +2,7 @@
 
 import difflib
 import errno
+import os
 import traceback
 from collections.abc import Iterable
 from enum import StrEnum
@@ -81,7 +82,7 @@ def reason(error: OSError) -> str:
 def unreadable(path: Path, error: OSError) -> InputError:
     if isinstance(error, FileNotFoundError):
         message = _("{path} does not exist. Check its name and its folder.")
-    elif path.is_dir():
+    elif os.path.isdir(path):
         message = _("{path} is a folder. Choose a file.")
     else:
         message = _("{path} cannot be read: {reason}. Check its permissions, or work on a copy.")

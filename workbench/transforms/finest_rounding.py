@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -68,10 +69,9 @@ def finest_rounding(
     exact = not of_dates and len(values.sorted) == np.count_nonzero(~np.isnan(numbers))
     steps = [*([None] if exact else []), *(DATE_STEPS if of_dates else _multiples(values.sorted))]
     if isinstance(finest, Decimal):
-        steps = [
-            finest,
-            *(step for step in steps if isinstance(step, Decimal) and step > finest and not step % finest),
-        ]
+        coarser = (step for step in steps if isinstance(step, Decimal) and step > finest)
+        # Decimal's own remainder fails where the quotient has over 28 digits.
+        steps = [finest, *(step for step in coarser if not Fraction(step) % Fraction(finest))]
     elif finest:
         steps = steps[steps.index(finest) :]
     for step in steps:

@@ -2,11 +2,14 @@
 
 import random
 from datetime import date, timedelta
+from pathlib import Path
 
 import pandas as pd
 
 from tests.support import write_file
 
+# A project of the tables that `hospital` makes.
+LINKED_PROJECT = Path(__file__).with_name("format-1-linked.toml")
 NAMES = "patients", "visits", "diagnoses"
 ILLNESSES = "Asthma", "Diabetes", "Fracture", "Migraine", "Hypertension", "Depression"
 # For each table, its linking columns with the tables that they point to. A key is a first column.

@@ -137,3 +137,12 @@ def test_days_from_one_date_for_everybody_are_caught(cli, start, monkeypatch):
         coordinator.LinkedAnonymizer, "_first_events", lambda *given: first(*given) * 0 + 18_000
     )
     assert "first event" in refusal(cli, project, code=1)
+
+
+def test_a_name_that_is_too_long_is_refused(cli, start, tmp_path):
+    project = start()
+    for suffix in ("", ".sqlite"):
+        finished = cli("anonymize", project, "-o", tmp_path / f"{'x' * 300}{suffix}")
+        assert (finished.code, "too long" in finished.err) == (2, True)
+    finished = cli("anonymize", tmp_path / f"{'x' * 300}.toml", "-o", tmp_path / "out")
+    assert (finished.code, "too long" in finished.err) == (2, True)

@@ -1,4 +1,4 @@
-"""The long walk: `python -m tests.gui.monkey [--actions N] [--seed N]`."""
+"""The long walk: `python -m tests.gui.monkey [--actions N] [--seed N] [--only-release]`."""
 
 import argparse
 import faulthandler
@@ -14,6 +14,7 @@ def main():
     parser = argparse.ArgumentParser(description="Walk through the window at random.")
     parser.add_argument("--actions", type=int, default=10_000)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--only-release", action="store_true", help="leave any other workspace at once")
     arguments = parser.parse_args()
     folder = Path(tempfile.mkdtemp(prefix="walk-")).resolve()
     # The language is chosen on import, and the user's own settings stay untouched.
@@ -39,7 +40,8 @@ def main():
             if line.startswith(("#", "!")):
                 print(line, flush=True)
 
-        walk, start = Walk(arguments.seed, folder, brisk=False, tell=tell), time.monotonic()
+        walk = Walk(arguments.seed, folder, brisk=False, only_release=arguments.only_release, tell=tell)
+        start = time.monotonic()
         walk.run(arguments.actions)
     print(*(f"{name}: {count}" for name, count in walk.counts.items()), sep="\n")
     print(f"{time.monotonic() - start:.0f} s, failures: {len(walk.failures)}", *walk.failures[-1:], sep="\n")

@@ -4,18 +4,28 @@ import re
 
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QListView, QMenu, QMessageBox
+from PySide6.QtWidgets import (
+    QApplication,
+    QFileDialog,
+    QLineEdit,
+    QListView,
+    QMenu,
+    QMessageBox,
+    QProgressDialog,
+)
 
-from tests.gui.monkey.exports import SUFFIXES, Export
+from tests.gui.monkey.exports import SUFFIXES, Export, LinkedExport
+from workbench.gui.workspaces.release.linked.export_dialog import LinkedExportDialog
 
 ONWARD = QMessageBox.StandardButton.Discard, QMessageBox.StandardButton.Yes
+HOLDING_UP = QFileDialog, QMessageBox, QProgressDialog, LinkedExportDialog
 
 
 def waiting_for_an_answer():
     """Or the dialog that a job has opened over it meanwhile, which must go first."""
     modal = QApplication.activeModalWidget()
     windows = QApplication.topLevelWidgets() if modal else ()
-    held_up = any(isinstance(one, QFileDialog | QMessageBox) and one.isVisible() for one in windows)
+    held_up = any(isinstance(one, HOLDING_UP) and one.isVisible() for one in windows)
     return QApplication.activePopupWidget() or (modal if held_up else None)
 
 
@@ -33,6 +43,8 @@ class Answerer(QObject):
             self._reply(asker)
         elif isinstance(asker, QFileDialog):
             self._name_a_file(asker)
+        elif isinstance(asker, LinkedExportDialog):
+            self._name_a_folder(asker)
         elif isinstance(asker, QMenu):
             self._pick(asker)
         elif asker:
@@ -55,6 +67,17 @@ class Answerer(QObject):
         self._walk.note(f"  menu: {action.text()}")
         menu.setActiveAction(action)
         QTest.keyClick(menu, Qt.Key.Key_Return)
+
+    def _name_a_folder(self, dialog):
+        walk, space = self._walk, self._walk.window.workspace
+        if dialog.problem.isVisible():
+            dialog.reject()
+            return
+        path = walk.files.new_path("")
+        walk.note(f"  {dialog.windowTitle()}: {path.relative_to(walk.files.folder)}")
+        walk.exports.append(LinkedExport(path, space.live.linked, space.document.project))
+        dialog.place.setText(str(path))
+        dialog.confirm.click()
 
     def _name_a_file(self, dialog):
         walk, title = self._walk, dialog.windowTitle()

@@ -1,4 +1,4 @@
-"""Reads an export back with plain pandas, and holds it to what the window said when it was asked for."""
+"""Reads an export back with plain pandas, and holds it to what the window said and to the oracle of leaks."""
 
 import math
 import re
@@ -7,6 +7,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from tests.anonymize.leaks.judging import unaccepted_leaks
+from tests.anonymize.linked.hospital import with_people
+from tests.robustness.ward import CODES
+from workbench.anonymize.keyed_columns import as_exported
+from workbench.anonymize.linked.result import LinkedResult
+from workbench.anonymize.result import AnonymizationResult
+from workbench.data.sources.dataframe import to_frame
 from workbench.data.table import DataTable
 from workbench.privacy.roles import Role
 from workbench.project.settings.settings import Settings
@@ -21,11 +28,16 @@ class Export:
     settings: Settings
     # As the Release tab has them, or None if the window showed no release as current.
     rows: DataTable | None
+    result: AnonymizationResult | None
+    project: Path | None
 
     @classmethod
     def as_shown(cls, space, path):
         released = space.live.current and space.live.current.released
-        return cls(path, space.verdict.label.text(), space.document.settings, released and released.rows)
+        document, rows = space.document, released and released.rows
+        return cls(
+            path, space.verdict.label.text(), document.settings, rows, space.live.result, document.project
+        )
 
     def check(self):
         assert self.rows, f"{self.path.name} was written while the window said: {self.verdict}"
@@ -45,7 +57,12 @@ class Export:
             distance = _farthest(frame, classes.ngroup()) if settings.privacy.t_distance is None else 0
             assert distance <= _figure(r"t ≤ ([\d.]+)", self.verdict) + 1e-9, f"{said}: t is {distance}"
 
-        shown = [column for column in self.rows.columns if not settings.column(column.name).pseudonymised]
+        leaks = unaccepted_leaks(frame, as_exported(self.result, self.project), CODES)
+        assert not leaks, f"{self.path.name} has leaks that were not accepted: {leaks}"
+
+        # Until the first export has made the key, the window shows an example of a draw.
+        unseen = {*self.result.pseudonymised, *self.result.keyed}
+        shown = [column for column in self.rows.columns if column.name not in unseen]
         nulls = settings.columns_with_role(Role.QUASI, frame) if self.path.suffix == ".parquet" else []
 
         def cell(column, row):
@@ -55,6 +72,29 @@ class Export:
         in_window = sorted(tuple(cell(column, row) for column in shown) for row in range(self.rows.rows))
         in_file = sorted(frame[[column.name for column in shown]].itertuples(index=False, name=None))
         assert in_file == in_window, f"{said}: {sorted(set(in_file) ^ set(in_window))[:4]}"
+
+
+@dataclass(frozen=True)
+class LinkedExport:
+    # A folder of CSV files.
+    path: Path
+    linked: LinkedResult | None
+    project: Path | None
+
+    def check(self):
+        assert self.linked, f"{self.path.name} was written while the window showed no release"
+        frames = {}
+        for name, table in self.linked.as_exported(self.project).tables.items():
+            frames[name] = written = _read(self.path / f"{name}.csv")
+            whole = to_frame(table.result.table()).map(_plain)
+            shown = written.columns.difference(list(table.result.pseudonymised))
+            assert written[shown].equals(whole[shown]), f"{name} is not what the window showed"
+            # A recipient can join the quasi-identifiers of the tables above.
+            joined = whole.assign(**written)
+            leaks = unaccepted_leaks(joined, table.result, of_project=self.linked.leaks)
+            assert not leaks, f"{name} has leaks that were not accepted: {leaks}"
+        if len(frames) == 3:
+            with_people(frames)  # which fails on an event of nobody
 
 
 def _farthest(frame, class_of_row):

@@ -1,17 +1,19 @@
 """The files that the walk opens: small tables, their projects, and some that cannot be read."""
 
 import itertools
+import shutil
+from pathlib import Path
 
+from tests.anonymize.linked.hospital import LINKED_PROJECT, hospital, write_tables
+from tests.robustness.ward import HEADER, ILLNESSES, JOBS, carried_columns, ward_rows
 from tests.support import write_file, write_project
 
-HEADER = ["name", "age", "sex", "zip", "job", "seen", "illness", "stay", "ward"]
-JOBS = {"nurse": "care", "doctor": "care", "baker": "trade", "smith": "trade", "clerk": "office"}
 COLUMNS = {
     "name": "identifier",
     "age": {"role": "quasi", "hierarchy": {"intervals": [5, 10, 20]}, "bounds": [0, 110]},
     "sex": {"role": "quasi", "categories": ["F", "M"]},
     "job": {"role": "quasi", "hierarchy": {"file": "job.csv"}},
-    "illness": {"role": "sensitive", "categories": ["flu", "gout", "asthma", "none"]},
+    "illness": {"role": "sensitive", "categories": ILLNESSES},
     "ward": {"role": "insensitive", "categories": ["A", "B"]},
 }
 WIDER = COLUMNS | {"zip": {"role": "quasi", "hierarchy": {"mask": 3}}, "stay": "sensitive"}
@@ -22,7 +24,9 @@ class Files:
         self.folder, self._random, self._count = folder, random, itertools.count()
         (folder / "written").mkdir()
         self.projects = [self._project("clinic", COLUMNS, k=3), self._project("wider", WIDER, k=2, l=2)]
+        self.projects.append(self._leaky_project())
         self.tables = [project.with_name("data.csv") for project in self.projects]
+        self.projects.append(self._linked_project())
         self.tables.append(write_file(folder / "fewer.csv", [row[:5] for row in self._rows(30)]))
         self.tables.append(write_file(folder / "one.csv", self._rows(1)))
         self.bad = [
@@ -54,19 +58,17 @@ class Files:
         return write_file(project, text + "\n[dp]\nbudget = { epsilon = 9.0, delta = 1e-4 }\n")
 
     def _rows(self, count):
-        pick, between = self._random.choice, self._random.randint
-        people = [
-            [
-                f"Person {number}",
-                between(18, 90) if number % 25 != 24 else "",
-                pick("FM"),
-                f"021{between(30, 45)}",
-                pick(list(JOBS)),
-                f"2024-{between(1, 12):02}-{between(1, 28):02}",
-                pick(COLUMNS["illness"]["categories"]),
-                between(1, 9),
-                pick("AB"),
-            ]
-            for number in range(count)
-        ]
-        return [HEADER, *people]
+        """Without the columns that leak."""
+        return [row[: HEADER.index("band")] for row in ward_rows(self._random, count)]
+
+    def _leaky_project(self):
+        (folder := self.folder / "leaky").mkdir()
+        columns = {name: COLUMNS[name] for name in ("name", "age", "sex", "illness")}
+        rows, columns = ward_rows(self._random, 90), columns | carried_columns(self._random)
+        project = write_project(folder, rows, columns, k=3, max_suppression_percent=10)
+        return write_file(project, project.read_text().replace("[data]\n", '[data]\nperson = "name"\n'))
+
+    def _linked_project(self):
+        (folder := self.folder / "linked").mkdir()
+        write_tables(folder, hospital(50))
+        return Path(shutil.copy(LINKED_PROJECT, folder / "study.toml"))

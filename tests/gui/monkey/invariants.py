@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 
 from workbench.anonymize.anonymizer import Anonymizer
+from workbench.anonymize.linked.coordinator import LinkedAnonymizer
 from workbench.anonymize.trade_off.frontier import run_trial
 from workbench.anonymize.verdict import verdict
 from workbench.anonymize.views.recipient_loss import recipient_loss
@@ -13,7 +14,7 @@ from workbench.core.tasks import TaskContext
 from workbench.gui.widgets.notices import WORKING
 from workbench.gui.workspaces.audit.page import AuditPage
 from workbench.gui.workspaces.release import listings, tabs
-from workbench.gui.workspaces.release.live_release import answer
+from workbench.gui.workspaces.release.live_release import answer, linked_answer
 from workbench.gui.workspaces.release.review import review_lines
 from workbench.gui.workspaces.release.uniqueness import UniquenessCard
 from workbench.gui.workspaces.release.view import ReleaseView
@@ -73,10 +74,16 @@ def _check_release(space):
         _same(f"slider {name}", slider.value(), getattr(document.settings.privacy, name))
 
     known = space.uniqueness._ticks
-    fresh = answer(Anonymizer(document.table), document.settings, known, TaskContext())
+    project = None if document.is_sample else document.project
+    if document.linked:
+        tables = {name: document.table_named(name) for name in document.settings.tables}
+        fresh = linked_answer(LinkedAnonymizer.of(tables), document.settings, known, TaskContext(), project)
+    else:
+        fresh = answer(Anonymizer(document.table), document.settings, known, TaskContext(), project)
     result = fresh.released and fresh.released.result
-    _same("verdict", space.verdict.label.text(), verdict(result) if result else fresh.problem.text)
-    loses = recipient_loss(Anonymizer(document.table), result).sentence if result else ""
+    said = fresh.linked.verdict() if fresh.linked else verdict(result) if result else fresh.problem.text
+    _same("verdict", space.verdict.label.text(), said)
+    loses = recipient_loss(fresh.released.anonymizer, result).sentence if result else ""
     _same("losses", space.verdict.text.detail, loses)
     _same("notices", *({n.text for n in review_lines(each)} for each in (space.fix_applier.answer, fresh)))
     if space.tabs.currentIndex() == tabs.REVIEW:
@@ -119,7 +126,8 @@ def _check_tab(space, released):
         _same("distributions", counted and counted[0], space.live.result)
         return
     if tab == tabs.TRADE_OFF:
-        _check_curve(space.document, results._searches)
+        if not space.document.linked:
+            _check_curve(space.document, results._searches)
         return
     if tab == tabs.ORIGINAL:
         fresh = listings.original_rows(space.document.table, result)

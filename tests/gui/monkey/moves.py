@@ -8,6 +8,8 @@ from PySide6.QtWidgets import QApplication, QPushButton
 
 from tests.gui.driver import LEFT
 from tests.gui.monkey.gestures import commands_in, controls_in, name_of, usable, work
+from workbench.anonymize.leaks.leak import open_leaks
+from workbench.gui.workspaces.release import tabs
 from workbench.privacy.roles import Role
 
 
@@ -16,6 +18,8 @@ def next_move(walk):
         return _in_dialog(dialog, walk.random)
     window = walk.window
     if window.workspace is None and window.in_view is window.release and (move := _drop_a_file(walk)):
+        return move
+    if walk.only_release and window.in_view is not window.release and (move := _switch(walk, 0)):
         return move
     moves = ANYWHERE | (IN_RELEASE if window.in_view is window.release else ELSEWHERE)
     while not (move := walk.random.choices(list(moves), moves.values())[0](walk)):
@@ -79,6 +83,16 @@ def _start_afresh(walk):
     space = walk.window.workspace
     stuck = space is None or (space.live.current and not space.live.result)
     return _drop(walk, walk.random.choice(walk.files.projects)) if stuck else None
+
+
+def _answer_a_leak(walk):
+    """Presses one of a leak's own buttons, which a control at random seldom is."""
+    space = walk.window.workspace
+    if not (space and usable(space) and space.live.current and open_leaks(space.live.current.leaks)):
+        return None
+    if space.tabs.currentIndex() != tabs.REVIEW:
+        return "show the review", partial(space.tabs.setCurrentIndex, tabs.REVIEW)
+    return _any_control(space.tabs.review, walk)
 
 
 def _main_button(walk):
@@ -165,6 +179,7 @@ IN_RELEASE = {
     _in_tree: 14,
     _edit_tree: 14,
     _start_afresh: 8,
+    _answer_a_leak: 30,
     _in_part("models"): 8,
     _in_part("tabs"): 6,
     _in_part("verdict"): 8,

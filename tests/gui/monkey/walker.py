@@ -29,9 +29,9 @@ SAMPLE_EVERY = 250
 
 
 class Walk:
-    def __init__(self, seed, folder, *, brisk, tell=lambda _line: None):
+    def __init__(self, seed, folder, *, brisk, only_release=False, tell=lambda _line: None):
         """A `brisk` walk never waits for long work, such as training. `tell` gets each action beforehand."""
-        self.seed, self.brisk, self._tell = seed, brisk, tell
+        self.seed, self.brisk, self.only_release, self._tell = seed, brisk, only_release, tell
         self.random = Random(seed)
         self.files = Files(folder, self.random)
         self.counts, self.failures, self.samples, self.exports = Counter(), [], [], []
@@ -119,7 +119,9 @@ class Walk:
         invariants.check_in_passing(self.window)
         sampled, command_state = step % SAMPLE_EVERY == 0, self.window.in_view.command_state()
         # While a file is read there is little to do but cancel.
-        if last or sampled or self.random.random() < (0.6 if command_state.reading else 0.2):
+        # An export needs a release, so a walk that is after exports mostly waits for one.
+        waits = command_state.reading or self.only_release
+        if last or sampled or self.random.random() < (0.6 if waits else 0.2):
             yield from self._rest(patient=last or sampled)
         if sampled:
             self.samples.append(memory.held(self.window))

@@ -152,7 +152,7 @@ def _are_numbered_categories(column: TypedColumn) -> bool:
     if (
         len(values) > _MOST_CODES
         or trait_of(column)
-        or any(value % 1 or not (0 <= value <= _MOST_CODES or 88 <= value < 100) for value in values)
+        or any(not (0 <= value <= _MOST_CODES or 88 <= value < 100) or value % 1 for value in values)
     ):
         return False
     rows = np.zeros(int(max(values)) + 1)
@@ -170,7 +170,7 @@ def _numbers(column: TypedColumn, people: Counts, k: int) -> ColumnChoices:
 
     def closed(edges: tuple[Decimal, ...]) -> tuple[Decimal, ...]:
         """Below a sentinel such as 999, the last real band ends where the real values do."""
-        end = (highest // width + 1) * width
+        end = (int(highest / width) + 1) * width
         return tuple(sorted({*edges, end})) if edges[-1] > end else edges
 
     def rule(partitions: Sequence[Codes]) -> HierarchyRule:
@@ -289,7 +289,7 @@ def _round_edges(values: Sequence[Decimal], rows: Counts, width: Decimal) -> lis
     ranked = sorted(set(values))
     if len(ranked) <= _MOST_BANDS // 2:
         return [roundest(*pair) for pair in pairwise(ranked)]
-    steps = totals(np.unique([float(value // width) for value in ranked], return_inverse=True)[1], 1)
+    steps = totals(np.unique([float(int(value / width)) for value in ranked], return_inverse=True)[1], 1)
     if steps.max() <= _CROWDED_BAND * len(ranked) and len(steps) <= 1.5 * _MOST_BANDS:
         return sorted({math.floor(value / width) * width for value in ranked})
     # Amounts are skewed, so they get bands of about as many different values, between the roundest numbers.

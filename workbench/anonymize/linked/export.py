@@ -1,5 +1,6 @@
 """Writing linked tables, which take their names together, once they have been checked together."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -61,7 +62,7 @@ class LinkedCodebook:
 
 def table_paths(settings: Settings, output: Path, suffix: str | None = None) -> dict[str, Path]:
     """Where each table goes: into one SQLite file, or under its name in a folder, by default as CSV."""
-    if output.suffix.lower() in FORMATS and not output.is_dir():
+    if output.suffix.lower() in FORMATS and not os.path.isdir(output):
         if FORMATS[output.suffix.lower()] is SQLITE and suffix is None:
             check_table_names(settings.tables)
             return dict.fromkeys(table_order(settings), output)
@@ -99,7 +100,7 @@ def folder_for_now(paths: Mapping[str, Path], *, keep: bool = False) -> Iterator
         yield None
         return
     folder = next(iter(paths.values())).parent
-    absent = not folder.is_dir()
+    absent = not os.path.isdir(folder)
     try:
         folder.mkdir(exist_ok=True)
     except OSError as error:

@@ -202,7 +202,7 @@ class FolderInput(AuditInput):
 
 def is_folder(named: str | os.PathLike[str]) -> bool:
     """Unlike `Path.is_dir`, it raises nothing for a name that no file can have, such as a long URL."""
-    return os.path.isdir(named)  # noqa: PTH112
+    return os.path.isdir(named)
 
 
 def open_folder(path: Path, options: ReadOptions, cancel: TaskContext = NEVER) -> Folder:

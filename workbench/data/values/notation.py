@@ -55,6 +55,8 @@ _PLAIN_DIGITS = {
     DecimalMark.POINT: str.maketrans("−", "-", "," + _GAPS),
     DecimalMark.COMMA: str.maketrans("−,", "-.", "." + _GAPS),
 }
+# Anything longer is no quantity, and could be more than a float holds.
+_LONGEST_NUMBER = 64
 _NEGATIVE = "^[^0-9]*[-−(][^0-9]*[0-9]"
 _SURELY_A_DATE = f"^{SURE_DAY}(?: 0:00)?$"
 
@@ -92,7 +94,7 @@ class Notation:
             return read_day_number(text) if found is None and self.day_numbers else found
         if (number := parse_number(text, self.variant)) is not None:
             return number
-        if (amount := self._amount.match(text)) is None:
+        if len(text) > _LONGEST_NUMBER or (amount := self._amount.match(text)) is None:
             return None
         number = Decimal((amount[1] or amount[2] or "0").translate(_PLAIN_DIGITS[self.variant]))
         return number.copy_negate() if re.search(_NEGATIVE, text) else number
@@ -103,6 +105,7 @@ class Notation:
             # Bare digits need no pattern.
             known = np.array(pc.ascii_is_decimal(values), np.bool_)
             known[~known] = matching(values.filter(~known), self._amount.pattern)
+            known &= np.asarray(pc.utf8_length(values)) <= _LONGEST_NUMBER
             return known
         days = without_times(values)
         known = matching(days.dictionary, _SURELY_A_DATE)
@@ -174,7 +177,8 @@ def without_times(values: pa.Array) -> pa.DictionaryArray:
 def parse_number(text: str, mark: DecimalMark) -> Decimal | None:
     """A number with no unit."""
     checkpoint()
-    return Decimal(text.translate(_PLAIN_DIGITS[mark])) if _NUMBER[mark].match(text) else None
+    is_number = len(text) <= _LONGEST_NUMBER and _NUMBER[mark].match(text)
+    return Decimal(text.translate(_PLAIN_DIGITS[mark])) if is_number else None
 
 
 def parse_date(text: str, order: DateOrder) -> datetime | None:
