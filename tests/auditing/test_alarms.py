@@ -95,9 +95,9 @@ def test_one_persons_five_rows_do_not_pass_for_five_people():
 def test_an_amount_that_a_class_shares_is_no_person(name):
     rows = [{name: 9000 + 937.25 * n, "age": 30 + 7 * n, "sex": "FM"[n % 2]} for n in range(8)] * 5
     result = audited(rows, quasi=("age", "sex"), sensitive=())
-    assert result.verdict.met
+    assert result.verdict.passes
     if name == "leadwt":
-        assert result.verdict.passes and result.finding("linked_rows") is None
+        assert result.finding("linked_rows") is None and not result.summary()["leaks"]
 
 
 @pytest.mark.parametrize(

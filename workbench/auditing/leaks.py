@@ -99,8 +99,18 @@ def _brief(leak: Leak) -> str:
     return message.format(share=percent(leak.rate))
 
 
+def amount_proviso(audit_input: AuditInput, name: str) -> str:
+    """For a column that was only guessed to tell people apart. An amount may as well be a class's mean."""
+    guessed = name in audit_input.table.names and name not in audit_input.settings.named()
+    if guessed and _prepared(audit_input).holds_quantities(_as_settings(audit_input), name):
+        return _("It passes only if rows that share {name} are not one person's.").format(name=quoted(name))
+    return ""
+
+
 def _proviso(audit_input: AuditInput, found: Sequence[Leak]) -> str:
     """For leaks that are all rare values, in columns that the auditor called neither known nor private."""
+    if len(found) == 1 and found[0].kind is LeakKind.PERSON:
+        return amount_proviso(audit_input, found[0].column or "")
     # In a handful of rows, a column whose values never repeat need be no key.
     few = audit_input.table.rows < FEWEST_ROWS_TO_JUDGE
     rare = {LeakKind.UNIQUE_VALUES, *([LeakKind.IDENTIFIER] if few else [])}

@@ -114,7 +114,7 @@ def _failed_if_refused(audited: AuditResult) -> AuditResult:
     public = audit_input.settings.audience is Recipient.PUBLIC
     if failing := [concern for concern in grave if public or not concern.proviso]:
         return replace(audited, verdict=refused(audit_input, verdict, failing[0].lead))
-    sentence = " ".join([verdict.sentence, *(concern.proviso for concern in grave)])
+    sentence = " ".join([verdict.sentence, *dict.fromkeys(concern.proviso for concern in grave)])
     return replace(audited, verdict=replace(verdict, sentence=sentence))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from workbench.auditing.audit_input import AuditInput
 from workbench.auditing.finding import Finding, Threat
 from workbench.auditing.identifiers import pii_matches
-from workbench.auditing.leaks import found_person_columns
+from workbench.auditing.leaks import amount_proviso, found_person_columns
 from workbench.auditing.linkage.joins import filled
 from workbench.auditing.linkage.own_table import OwnTable
 from workbench.core.i18n.translation import _, ngettext, number, percent, quoted, row_count
@@ -65,6 +65,7 @@ def linked_rows(audit_input: AuditInput, cancel: TaskContext) -> Iterator[Findin
             "{name} ties each person's rows together, and {count} people's rows are like nobody else's.",
             worst.alone,
         ).format(name=quoted(name), count=number(worst.alone)),
+        proviso=amount_proviso(audit_input, name) if sum(bool(e.alone) for e in found.values()) == 1 else "",
         of_histories=audit_input.linked,
     )
 
