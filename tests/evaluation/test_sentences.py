@@ -8,8 +8,11 @@ import pytest
 
 from workbench.core.notices import Severity
 from workbench.evaluation.accuracy_and_fairness import majority, score
+from workbench.evaluation.prediction_task import suggested_target
 from workbench.evaluation.results import Evaluation, InferenceResults, VariantKind, VariantResult
 from workbench.evaluation.sentences import verdict
+from workbench.project.file.loading import load_project, read_data
+from workbench.project.prepared_table import PreparedTable
 from workbench.project.settings.prediction import Prediction
 
 ROWS = 8000
@@ -17,7 +20,7 @@ TRUTH, WOMEN = (np.arange(ROWS) < 400).astype(int), np.arange(ROWS) % 20 < 3
 NOISE = np.random.default_rng(0).normal(size=ROWS)
 
 
-def model(signal, offset=9):
+def model(signal, offset=12):
     """Its risks are `signal` deviations higher for the rare rows. By default it never predicts one."""
     risk = 1 / (1 + np.exp(offset - NOISE - signal * TRUTH))
     return score(TRUTH, np.column_stack([1 - risk, risk]), WOMEN.astype(int), ["M", "F"])
@@ -42,6 +45,7 @@ def told(original, release):
         (1.5, 1.29, "is probably not good enough", False),
         (1.5, 0.5, "is not good enough", False),
         (1.5, -1, "keeps 0\u00a0%", False),
+        (4.5, 4.5, "too easy", False),
         (0.3, 0.3, "only weakly", False),
         (2, np.where(WOMEN, 1, 2), 'serves these groups worse: "F"', False),
     ],
@@ -63,6 +67,8 @@ def test_a_model_that_ranks_well_but_no_longer_names_the_rare_outcome_is_not_pas
 def test_strokes_are_told_apart_by_the_command_and_its_report(shared, tmp_path, cli):
     project, report = tmp_path / "stroke.toml", tmp_path / "report.html"
     cli("init", shutil.copy(shared / "data" / "stroke.csv", tmp_path), "-o", project)
+    settings = load_project(project)
+    assert suggested_target(PreparedTable(read_data(settings, project)), settings) == "stroke"
     found = cli("evaluate", project, "--target", "stroke", "--report", report, "--json").json
     assert found["release"]["balanced_accuracy"] < 0.55 and found["release"]["auc_95"][0] > 0.75
     assert found["majority"]["auc"] == 0.5 and "good enough to predict" in report.read_text()

@@ -104,15 +104,21 @@ def subsample(rows: Codes, most: int) -> Codes:
 def suggested_target(prepared: PreparedTable, settings: Settings) -> str | None:
     """A sensitive column that a model can learn, or None.
 
-    The best has two values and no gaps. Among equals it is the last, where tables usually put an outcome.
+    The best has few values, few gaps, and an outcome that is rare, since a release loses that first.
     """
     usable = []
-    for name in reversed(settings.columns_with_role(Role.SENSITIVE, prepared.table.names)):
+    for name in settings.columns_with_role(Role.SENSITIVE, prepared.table.names):
         if len(prepared.table.column(name).values) <= MOST_CLASSES:
             with suppress(InputError):
                 usable.append(_target(prepared, settings.with_prediction(target=name)))
     usable = [column for column in usable if column.name != settings.prediction.group]
-    best = min(usable, key=lambda c: (len(c.present), -c.counts[: len(c.present)].sum()), default=None)
+
+    def rank(column: TypedColumn) -> tuple[bool, int, int]:
+        counts = column.counts[: len(column.present)]
+        thin = counts.min() < FEWEST_ROWS or counts.sum() < 0.9 * prepared.table.rows
+        return bool(thin), len(counts), int(counts.min())
+
+    best = min(usable, key=rank, default=None)
     return best.name if best else None
 
 

@@ -6,14 +6,16 @@ from collections.abc import Iterator
 from workbench.core.i18n.translation import _, labelled, listing, number, percent, quoted
 from workbench.core.notices import Notice, Severity, warnings_among
 from workbench.evaluation.accuracy_and_fairness import GroupScores, Scores
-from workbench.evaluation.confidence_intervals import Estimate, difference
+from workbench.evaluation.confidence_intervals import Estimate, difference, exceeds
 from workbench.evaluation.membership_inference import MembershipInference
 from workbench.evaluation.results import Evaluation, VariantKind, VariantResult
 from workbench.evaluation.utility_curve import UtilityCurve
 
 # The share of the original's predictive power that a release must keep.
 GOOD_ENOUGH = 0.9
-_WEAK_AUC = 0.6
+# Outside these, the original's AUC makes too hard or too easy a test.
+_WEAK_AUC, _TRIVIAL_AUC = 0.6, 0.995
+_LEAST_FALL = 0.01
 
 
 def method(evaluation: Evaluation) -> Iterator[str]:
@@ -131,6 +133,8 @@ def _doubts(original: Scores, release: Scores, kept: Estimate) -> Iterator[str]:
         return
     if original.auc and original.auc.value < _WEAK_AUC:
         yield _("But even the original predicts it only weakly.")
+    if original.auc and original.auc.value > _TRIVIAL_AUC:
+        yield _("But it follows almost exactly from other columns, so this test is too easy.")
     if original.beats(release):
         yield _("But its answers miss more of the rarer values.")
     shares = {
@@ -153,7 +157,7 @@ def _cost(original: Scores, variant: Scores) -> Iterator[str]:
             variant.balanced_accuracy,
         ),
     ):
-        if difference(before, after).low > 0:
+        if exceeds(difference(before, after), _LEAST_FALL):
             yield message.format(before=percent(before.value), after=percent(after.value))
     # By balanced accuracy, since plain accuracy hides that a group's rare outcomes are all missed.
     falls = [

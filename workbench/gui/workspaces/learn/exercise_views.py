@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QToolButton, QWidget
 
 from workbench.core.i18n.translation import _
 from workbench.gui.budget.state import StatisticsState
@@ -30,7 +30,7 @@ from workbench.lessons.lesson_text import LessonText
 from workbench.lessons.studies import Study
 
 _SLOW_MILLISECONDS = 250
-_CLASS_COLUMNS, _LISTED_LINES = 2, 11
+_CLASS_COLUMNS, _LISTED_LINES = 2, 14
 
 
 class ExerciseView(QWidget):
@@ -154,6 +154,9 @@ class ReleaseExerciseView(ExerciseView):
         # The buttons of the roles go right under the few columns, where the eye finds them.
         view.columns.list.setFixedHeight(_LISTED_LINES * view.columns.list.sizeHintForRow(0))
         view.columns.body.addStretch(1)
+        for extra in (*view.columns.findChildren(QLineEdit), *view.columns.findChildren(QToolButton)):
+            if view.columns.header.indexOf(extra) >= 0:
+                extra.hide()
         self.menus = (view.columns.menu,) if "columns" in controls else ()
         if plots := view.class_sizes.parentWidget():
             plots.setVisible("classes" in views)
