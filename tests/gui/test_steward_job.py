@@ -100,7 +100,7 @@ def test_a_wide_labelled_survey_goes_to_the_public_as_suggested(user, tmp_path):
     assert (tmp_path / "poll.exports").exists()
     release, answers = read(tmp_path / "public.csv"), [f"q{n}" for n in range(1, 51)]
     quasi = [name for name in release if name not in answers]
-    assert len(release) >= 950 and set(answers) <= set(release)
+    assert len(release) >= 950 and (release[answers] != "").all().all()
     assert {"age", "sex"} < set(quasi) <= {"age", "sex", "educ", "urbrur"}
     assert release["age"].str.fullmatch(r"\[\d+, \d+\)|(<|>=) \d+|").all() and release["age"].nunique() >= 3
     classes = release.groupby(quasi)

@@ -19,6 +19,7 @@ from workbench.data.grouping import (
     totals,
 )
 from workbench.data.table import Column
+from workbench.data.values.type_inference import are_refusals
 
 # The share of rows in which one column may fail to predict the other.
 _MOST_ERRORS = 0.05
@@ -308,6 +309,8 @@ def _rare_values(carried: Variable, quasi: Variable, units: Codes | None, doubt:
     telling = (told == again) & (own.counts > 0) & (holders <= max(_RARE * rows, 1)) & (own.counts <= holders)
     if not telling.any():
         return None
+    # Whoever refuses a question is not asked the next, and no outsider knows who was not asked.
+    telling &= ~(are_refusals(own.dictionary) & theirs.blank_values().take(told))
     telling &= _chances(own, theirs, own.counts, holders) < doubt
     if not telling.any():
         return None

@@ -1,4 +1,4 @@
-"""An invented opinion survey of 60 labelled columns, saved as SPSS would save it."""
+"""An invented opinion survey of some 60 labelled columns, saved as SPSS would save it."""
 
 import numpy as np
 import pandas as pd
@@ -44,6 +44,9 @@ def write_survey(path, rows=1000):
     # A follow-up question, which so few are asked that most classes would show a single answer.
     asked = np.where(random.random(rows) < 0.03, random.integers(2, size=rows), np.nan)
     columns["q51"] = "Q51. How often was a bribe paid?", {0: "Once or twice", 1: "Often"}, asked
+    # Whoever refused the first question has a blank here, which tells nothing of their job.
+    since = np.where(columns["q1"][2] == 9, np.nan, random.integers(2, size=rows))
+    columns["q52"] = "Q52. And did you say so at your job?", {0: "Yes", 1: "No"}, since
     pyreadstat.write_sav(
         pd.DataFrame({name: codes for name, (_label, _answers, codes) in columns.items()}),
         path,

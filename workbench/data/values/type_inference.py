@@ -244,9 +244,12 @@ def _are_odd_cells(values: pa.Array, counts: Counts, unread: Flags, reading: Par
 
 def say_no_value(values: pa.Array) -> Flags:
     """Flags the texts such as "unknown" or "refused"."""
-    return _among(values, NO_VALUE_MARKS) | np.asarray(
-        pc.match_substring_regex(values, _NO_ANSWERS), np.bool_
-    )
+    return _among(values, NO_VALUE_MARKS) | are_refusals(values)
+
+
+def are_refusals(values: pa.Array) -> Flags:
+    """Flags the texts by which somebody who was asked gave no answer."""
+    return np.asarray(pc.match_substring_regex(values, _NO_ANSWERS), np.bool_)
 
 
 def _among(values: pa.Array, lower_case: Sequence[str]) -> Flags:

@@ -182,9 +182,10 @@ def with_relations(
     _recognise_answers(columns, cancel)
     _leave_out_repeats(columns, cancel)
     _leave_out_telling_design(columns)
-    _doubt_passing_mentions(columns)
     _recognise_copies_of_sensitive(columns, cancel)
     _recognise_series(columns)
+    # Last, or the steps above would take these for columns of which nothing is known, and release them.
+    _doubt_passing_mentions(columns)
     return [column.profile for column in columns]
 
 
