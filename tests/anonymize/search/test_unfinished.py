@@ -3,7 +3,7 @@
 import threading
 from dataclasses import replace
 from functools import cache
-from itertools import count, pairwise
+from itertools import count, pairwise, product
 from random import Random
 from types import SimpleNamespace
 
@@ -13,10 +13,12 @@ import pytest
 import workbench
 from tests import brute_force
 from tests.random_studies import random_privacy, random_study
-from tests.support import write_project
+from tests.support import write_file, write_project
 from workbench.anonymize.anonymizer import Anonymizer
 from workbench.anonymize.search import huge_lattice, optimal, search_budget
+from workbench.anonymize.search.open_nodes import NodeBox
 from workbench.anonymize.search.problem import Recoding
+from workbench.anonymize.trade_off.alternatives import all_fixed
 from workbench.anonymize.verdict import verdict
 from workbench.core.resources import sample_project
 from workbench.core.tasks import Cancelled, TaskContext
@@ -139,6 +141,32 @@ def test_a_search_that_gains_no_more_ends_by_itself_with_the_same_release_and_no
     assert not first.recoding.optimal
     assert "best found, not proven best" in verdict(first)
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("descents")]
+
+
+def test_nodes_of_equal_loss_are_tried_in_one_order_on_any_processor():
+    box = NodeBox([[0.0, 1.0]] * 8, [range(2)] * 8)
+    assert [box.node(bit) for bit in range(2**8)] == sorted(product((0, 1), repeat=8), key=sum)
+
+
+def test_the_scores_that_steer_a_search_do_not_depend_on_earlier_searches(tmp_path):
+    random = Random(0)
+    rows = [[random.choice("abcd"), random.choice("abcd"), random.choice("xxy")] for _ in range(60)]
+    roles = {"p": "quasi", "q": "quasi", "s": "sensitive"}
+    project = write_project(
+        tmp_path, [list(roles), *rows], roles, k=1, l=2, t=0.05, max_suppression_percent=0
+    )
+    (fresh, settings), (used, _same) = opened(project), opened(project)
+    used.problem(settings.with_privacy(t=1.0)).score((0, 0))
+    assert used.problem(settings).score((0, 0)) == fresh.problem(settings).score((0, 0))
+
+
+def test_an_audit_s_repair_fixes_the_levels_of_an_unproven_release(tmp_path, monkeypatch, impatient):
+    monkeypatch.setattr(optimal, "MOST_NODES", 1)
+    monkeypatch.setattr("workbench.anonymize.search.block_bound._BLOCK_NODES", ())
+    rows = [["FM"[row % 2], 20 + row * 7 % 61] for row in range(120)]
+    audit = workbench.audit(write_file(tmp_path / "sent.csv", [["sex", "age"], *rows]), quasi=["sex", "age"])
+    audit.repair(tmp_path / "repair.toml")
+    assert all_fixed(load_project(tmp_path / "repair.toml"))
 
 
 def test_the_local_searches_reach_the_optimum_of_small_lattices(tmp_path, monkeypatch, impatient):

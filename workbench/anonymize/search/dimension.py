@@ -62,14 +62,15 @@ class Dimension:
     def losses(self) -> Sequence[float]:
         """For each step, the column's term of the loss before any row is suppressed."""
         counts = self.hierarchy.column.counts
-        return list((self.costs[:, : len(counts)] @ counts / counts.sum()).tolist())
+        # The last bits of a matrix product depend on the processor, and they would order equal losses.
+        return list(((self.costs[:, : len(counts)] * counts).sum(axis=1) / counts.sum()).tolist())
 
     @cached_property
     def entropies(self) -> Sequence[float]:
-        """For each step, the bits that its labels tell about a row."""
+        """For each step, the bits that its labels tell about a row, rounded so that all processors agree."""
         shares = self.hierarchy.column.counts / len(self.hierarchy.column.codes)
         by_label = (np.bincount(self.hierarchy.levels[level].codes, shares) for level in self.levels)
-        return [float(-(share * np.log2(share)).sum()) for share in by_label]
+        return [round(float(-(share * np.log2(share)).sum()), 9) for share in by_label]
 
     @cached_property
     def texts(self) -> tuple[Codes, list[str]]:

@@ -5,7 +5,6 @@ well. The other descends greedily, which does better under models such as t-clos
 nodes after every round of a fixed length, so the result does not depend on which thread is quicker.
 """
 
-import threading
 from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
@@ -19,6 +18,7 @@ from workbench.anonymize.search.descents import descents
 from workbench.anonymize.search.lattice import Lattice
 from workbench.anonymize.search.open_nodes import NodeBox
 from workbench.anonymize.search.problem import TIE, BestNodes, SearchProblem
+from workbench.core.tasks import TaskContext, running
 
 _FIRST_DESCENT = 100
 _ROUND = 30
@@ -47,14 +47,14 @@ class HugeLatticeSearch:
 
     def evaluations(self) -> Generator[None, None, None]:
         """Yields before each node evaluation of this thread."""
-        best, theirs, stop = self._best, BestNodes(self._best.count), threading.Event()
+        best, theirs, their_task = self._best, BestNodes(self._best.count), TaskContext()
         descending = descents(replace(self._problem, lattice=self._problem.lattice.with_own_cache()), theirs)
         boxes, bounding = _boxes(self._problem, best), self._bound.evaluations()
 
         def one_round(work: Iterator[None]) -> None:
-            for _evaluation in islice(work, _ROUND):
-                if stop.is_set():
-                    return
+            with running(their_task):
+                for _evaluation in islice(work, _ROUND):
+                    their_task.check()
 
         for _evaluation in islice(descending, _FIRST_DESCENT):
             best.trade_with(theirs)
@@ -76,7 +76,7 @@ class HugeLatticeSearch:
                         yield
                     other.result()
             finally:
-                stop.set()
+                their_task.cancel()
 
 
 def _boxes(problem: SearchProblem, best: BestNodes) -> Iterator[None]:

@@ -164,9 +164,10 @@ class Lattice:
     def detail(self, node: Node, grouping: Grouping) -> Floats:
         """The detail left in a row of each class, from 1 (all exact) to 0. Suppressing the row loses that."""
         if grouping.detail is None:
-            grouping.detail = np.zeros(len(grouping.members))
+            detail = np.zeros(len(grouping.members))
             for dimension, values, step in zip(self.dimensions, self.values, node, strict=True):
                 left = dimension.weight - dimension.costs[step]
                 same = dimension.radices[step] == 1 or not dimension.losses[step]
-                grouping.detail += left[0] if same else left.take(values.take(grouping.members))
+                detail += left[0] if same else left.take(values.take(grouping.members))
+            grouping.detail = detail
         return grouping.detail

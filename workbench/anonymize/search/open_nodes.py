@@ -21,7 +21,8 @@ class NodeBox:
             np.array(own[steps.start : steps.stop]) for own, steps in zip(level_losses, ranges, strict=True)
         )
         losses = reduce(lambda one, other: np.add.outer(one, other).ravel(), terms)
-        order = np.argsort(losses)
+        # Otherwise the order of equal losses depends on the processor.
+        order = np.argsort(losses, kind="stable")
         # Each node's loss before suppression, from the least to the most.
         self.losses: Floats = losses.take(order)
         self._index_of_bit = order.astype(np.int32)

@@ -135,22 +135,19 @@ class SearchProblem:
     def _verdict(self, grouping: Grouping) -> tuple[ModelVerdict | None, int]:
         """The verdict, or None if too many rows must be suppressed; and a lower bound on those rows.
 
-        Only the models that changed since last time are judged.
+        Only the models that changed since last time are judged. The bound steers the search of a huge
+        lattice, so the models are asked in one order, whichever of them are cached.
         """
         most_rows, under = self.most_rows, grouping.rows_under
         if (rows := under[min(self.k, len(under) - 1)]) > most_rows:
             return None, rows
-        known = grouping.verdicts
-        stale = [place for place, key in enumerate(self._ids) if known.get(place, (None,))[0] != key]
-        rows = max((known[place][2] for place in range(len(self.models)) if place not in stale), default=0)
-        for place in reversed(stale):
-            if rows > most_rows:
-                break
-            verdict = self.models[place].judge(grouping.classes)
-            known[place] = self._ids[place], verdict, max(int(verdict.must_suppress.sum()), verdict.at_least)
-            rows = max(rows, known[place][2])
-        if rows > most_rows:
-            return None, rows
+        ids, known = self._ids, grouping.verdicts
+        for place in reversed(range(len(self.models))):
+            if place not in known or known[place][0] != ids[place]:
+                verdict = self.models[place].judge(grouping.classes)
+                known[place] = ids[place], verdict, max(int(verdict.must_suppress.sum()), verdict.at_least)
+            if (rows := max(rows, known[place][2])) > most_rows:
+                return None, rows
         verdict = together(known[place][1] for place in range(len(self.models)))
         if len(self.models) > 1:
             rows = max(rows, int(verdict.must_suppress.sum()))

@@ -1,6 +1,6 @@
 """A forecast of how many rows a node must suppress, learnt from the nodes evaluated so far.
 
-It only chooses which node to evaluate next, so a wrong forecast costs time and nothing else.
+It only chooses which node to evaluate next, so a wrong forecast cannot spoil a proof.
 """
 
 import math
@@ -42,7 +42,8 @@ class SuppressionForecast:
 
     def drops(self) -> tuple[float, list[list[float]]]:
         """The log-odds at the finest node, and for each column and step what one step up takes off."""
-        weights = self._weights.tolist()
+        # Rounded, so that a tie between columns is not broken by the processor's own rounding errors.
+        weights = self._weights.round(6).tolist()
         return weights[0], [weights[start:end] for start, end in pairwise(self._starts)]
 
     def learn(self, node: Node, rows: int, threshold: float) -> None:

@@ -34,7 +34,7 @@ from workbench.project.presets.presets import tightened
 from workbench.project.settings.acceptance import Acceptance
 from workbench.project.settings.audit import AuditSettings
 from workbench.project.settings.leak_registry import LeakKind
-from workbench.project.settings.settings import Settings
+from workbench.project.settings.settings import RecodingMethod, Settings
 from workbench.project.suggestions.column_settings import with_roles
 from workbench.project.suggestions.table_settings import FIRST_PRIVACY
 from workbench.transforms.pseudonyms import Pseudonyms
@@ -171,7 +171,8 @@ def _trial(
             if isinstance(fitted, AnonymizationResult) and fitted.loss < repaired.loss:
                 repaired = fitted
     kept = replace(repaired.settings, time_limit=settings.time_limit)
-    if repaired.recoding.cut_short and repaired.levels:
+    unproven = repaired.settings.method is RecodingMethod.OPTIMAL and not repaired.recoding.optimal
+    if (unproven or repaired.recoding.cut_short) and repaired.levels:
         # A longer search might end elsewhere, at a release that was never audited.
         kept = kept.with_levels(repaired.levels)
     before = assessment.audited.audit_input
