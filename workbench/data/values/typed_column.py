@@ -3,15 +3,17 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from workbench.core.errors import InputError
 from workbench.core.i18n.translation import _, ngettext, number
+from workbench.core.interruptible import run_interruptibly
 from workbench.core.notices import Fix, Notice, Severity
 from workbench.core.tasks import checkpoint
 from workbench.data.grouping import Codes, Floats, narrow
@@ -21,6 +23,7 @@ from workbench.data.values import type_inference, value_warnings
 from workbench.data.values.notation import DateOrder, DecimalMark, Notation, Quantity, ValueType
 from workbench.data.values.type_inference import InferredType, ParseOptions, SetParseOptions
 
+_MANY_TEXTS = 100_000
 # Full-width letters become plain ones.
 _LOOK_ALIKES = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | dict.fromkeys(map(ord, INVISIBLE))
 
@@ -94,11 +97,11 @@ def _interpreted(column: Column, reading: ParseOptions) -> TypedColumn:
             codes = codes[np.array([quantity not in listed for quantity in parsed], np.bool_)]
         ranks = _quantity_ranks(column, notations[0], codes)
     else:
-        ranks = _ranks([_natural_order(fold(column.values[code])) for code in codes.tolist()])
+        ranks = _text_ranks(text_array([_natural_order(fold(column.values[c])) for c in codes.tolist()]))
 
     # Each value's spellings follow one another, the commonest first. Only their order needs their text.
     text_ranks, shared = np.zeros(len(codes), np.intp), np.bincount(ranks).take(ranks) > 1
-    text_ranks[shared] = _ranks(column.dictionary.take(codes[shared]).to_pylist())
+    text_ranks[shared] = _text_ranks(column.dictionary.take(codes[shared]))
     rarity = -column.counts.take(codes) * reading.merge_spellings
     order = np.lexsort((text_ranks, rarity, ranks)) if shared.any() else np.argsort(ranks)
     in_order = codes.take(order)
@@ -141,9 +144,17 @@ def _interpreted(column: Column, reading: ParseOptions) -> TypedColumn:
     )
 
 
-def _natural_order(folded: str) -> tuple[str, str]:
+def _natural_order(folded: str) -> str:
     """Sorts "ward 9" before "ward 10"."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), folded), folded
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), folded) + "\0" + folded
+
+
+def _text_ranks(texts: pa.Array) -> Codes:
+    """As `_ranks`, but Python's own sort could not be cancelled, and would hold up the window."""
+    ranks = partial(pc.rank, texts, tiebreaker="dense")
+    return (
+        np.asarray(ranks() if len(texts) < _MANY_TEXTS else run_interruptibly(ranks, checkpoint), np.intp) - 1
+    )
 
 
 def _ranks(meanings: Sequence[Any]) -> Codes:
