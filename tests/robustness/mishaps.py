@@ -15,6 +15,7 @@ import resource
 import signal
 import sys
 import tempfile
+import tomllib
 import traceback
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from functools import partial
@@ -109,6 +110,11 @@ def _whole(content, name, old, new):
         return True
     if name.endswith(".ledger"):
         return content.endswith(b"\n}\n")
+    if name.endswith(".toml") and name in old and name in new:
+        # An export notes its record and its key in the project one after the other.
+        before, now, after = (tomllib.loads(each.decode()) for each in (old[name], content, new[name]))
+        if before.keys() < now.keys() < after.keys():
+            return all(now[key] == before[key] for key in before)
     like = new.get(name) or next((new[n] for n in new if Path(n).parent == Path(name).parent != Path()), None)
     if (
         like
@@ -177,7 +183,7 @@ def problems(name, tries, named, random):
         ],
     ]
     for kind in kinds:
-        for react in random.sample(kind, tries) if tries else kind:
+        for react in random.sample(kind, min(tries, len(kind))) if tries else kind:
             _reset(old)
             told = _in_child(name, react)
             yield f"{react.func.__name__}{react.args}", list(_judge(name, old, new, told, named))

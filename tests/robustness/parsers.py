@@ -385,9 +385,12 @@ def ledger_memory(random):
     command(random.choice(["dp ledger study.toml", "dp count study.toml --epsilon 0.01"]))
 
 
+def write_key(path, secret):
+    return write_file(path, f"workbench-key 1\n{secret.hex()}\n{hashlib.sha256(secret).hexdigest()[:8]}\n")
+
+
 def key(random):
-    text = f"workbench-key 1\n{_SECRET.hex()}\n{hashlib.sha256(_SECRET).hexdigest()[:8]}\n"
-    _write("study.key", in_text(random, text.encode()))
+    _write("study.key", in_text(random, write_key(Path("study.key"), _SECRET).read_bytes()))
     project = _write("study.toml", "format = 1")
     assert find_key(load_project(project), project).secret == _SECRET
 

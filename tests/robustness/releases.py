@@ -13,7 +13,7 @@ from random import Random
 import pandas as pd
 
 from tests.anonymize.leaks.judging import unaccepted_leaks
-from tests.robustness.parsers import command
+from tests.robustness.parsers import command, write_key
 from tests.robustness.ward import CODES, carried_columns, ward_rows
 from tests.support import write_project
 from workbench.anonymize.anonymizer import Anonymizer
@@ -34,6 +34,7 @@ def random_project(random):
     method = random.choice(["optimal", "optimal", "subtree", "sibling", "local", "cells", "values"])
     text = project.read_text().replace("[data]\n", '[data]\nperson = "name"\n')
     project.write_text(f'{text}\n[search]\nmethod = "{method}"\n')
+    write_key(Path("study.key"), random.randbytes(32))
     return project
 
 

@@ -12,3 +12,9 @@ pytestmark = pytest.mark.slow
 def test_a_repaired_project_lets_out_no_leak(seed, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert leaks_of(seed) == set()
+
+
+def test_the_oracle_sees_what_a_blind_leak_check_lets_out(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("workbench.anonymize.leaks.proxy_search.relation", lambda *_, **__: None)
+    assert leaks_of(15) == {("proxy", "band")}

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from tests.anonymize.leaks.test_repairs import staff
-from tests.support import accepting, write_file
+from tests.support import accepting, write_file, write_project
 from workbench.anonymize.anonymizer import Anonymizer
 from workbench.anonymize.export import export
 from workbench.anonymize.leaks.repair import with_leaks_prevented
@@ -17,6 +17,7 @@ from workbench.project.file.loading import load_project, read_data
 from workbench.transforms import microaggregation, registry, rounding
 from workbench.transforms.blanking import Blanking
 from workbench.transforms.finest_rounding import RoundingChoice
+from workbench.transforms.lowest_of_person import LowestOfPerson
 from workbench.transforms.transform import CarriedCells, Transform
 from workbench.transforms.withholding import Withholding
 
@@ -82,6 +83,22 @@ def test_a_faulty_transform_is_caught_even_if_the_leak_check_is_blind(
     with pytest.raises(UnmetError, match=f'independent check.* in "{column}"'):
         export(replace(result_of(project), checked_leaks=()), tmp_path / "out.csv")
     assert not (tmp_path / "out.csv").exists()
+
+
+@pytest.mark.parametrize("role", ["quasi", "insensitive"])
+def test_a_value_that_is_not_the_person_s_lowest_is_caught(role, tmp_path, monkeypatch):
+    rows = [["who", "q", "age"], *([f"p{row // 2}", "a", 30 + row % 2] for row in range(24))]
+    columns = {
+        "who": "identifier",
+        "q": "quasi",
+        "age": {"role": role, "transform": {"per_person": "lowest"}},
+    }
+    project = write_project(tmp_path, rows, columns, k=3)
+    write_file(project, project.read_text().replace("[data]\n", '[data]\nperson = "who"\n'))
+    export(result_of(project), tmp_path / "sound.csv")
+    monkeypatch.setattr(LowestOfPerson, "on_people", lambda _self, column, *_: column)
+    with pytest.raises(UnmetError, match="independent check"):
+        export(replace(result_of(project), checked_leaks=()), tmp_path / "out.csv")
 
 
 def test_every_transform_has_a_rule_and_one_with_none_stops_the_export(tmp_path, monkeypatch):

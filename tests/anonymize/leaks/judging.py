@@ -44,7 +44,12 @@ def leaks_in(released, result, *, codes=(), left_out=()):
     """`released` is the file of `result`, as text."""
     table, settings = result.source, result.settings
     # The export has checked that these are the rows behind the written ones.
-    released = released.set_axis(result.table_with_rows()[1])
+    ours, rows = result.table_with_rows()
+    if result.pseudonymised:
+        # A file is in the order of its pseudonyms too, which a result does not have.
+        shown = list(released.columns.difference(list(result.pseudonymised)))
+        released, rows = released.sort_values(shown), rows[to_frame(ours).sort_values(shown).index]
+    released = released.set_axis(rows)
     # A quasi-identifier that did not fit still counts. A column of which nothing is known never was one.
     unfitted = [name for name, column in settings.columns.items() if column.did_not_fit]
     profiles = profile_table(table) if unfitted else ()

@@ -1,13 +1,17 @@
 """Bad links and bad destinations are named, and a fault in the engine is caught before any file appears."""
 
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from tests.anonymize.linked.hospital import edit, hospital, with_traits, write_tables
+from tests.anonymize.linked.hospital import LINKED_PROJECT, edit, hospital, with_traits, write_tables
 from tests.support import snapshot
 from workbench.anonymize.linked import coordinator, export
+from workbench.project.prepared_columns import PreparedColumns
+from workbench.transforms.pseudonyms import Pseudonyms
 
 pytestmark = pytest.mark.slow
 
@@ -137,6 +141,26 @@ def test_days_from_one_date_for_everybody_are_caught(cli, start, monkeypatch):
         coordinator.LinkedAnonymizer, "_first_events", lambda *given: first(*given) * 0 + 18_000
     )
     assert "first event" in refusal(cli, project, code=1)
+
+
+def keeps_every_event(monkeypatch):
+    monkeypatch.setattr(coordinator, "cap_events", lambda *_given: None)
+
+
+def keeps_the_true_keys(monkeypatch):
+    monkeypatch.setattr(Pseudonyms, "generate", lambda _self, column, *_given: column)
+
+
+def keeps_the_dates(monkeypatch):
+    monkeypatch.setattr(PreparedColumns, "_days", lambda self, _settings, name: self.table.column(name))
+
+
+@pytest.mark.parametrize("fault", [keeps_every_event, keeps_the_true_keys, keeps_the_dates])
+def test_a_step_that_is_left_out_is_caught(fault, cli, tmp_path, monkeypatch):
+    write_tables(tmp_path, hospital(60))
+    project = Path(shutil.copy(LINKED_PROJECT, tmp_path / "study.toml"))
+    fault(monkeypatch)
+    assert "failed the independent check" in refusal(cli, project, code=1)
 
 
 def test_a_name_that_is_too_long_is_refused(cli, start, tmp_path):

@@ -87,7 +87,8 @@ class LinkedExport:
         for name, table in self.linked.as_exported(self.project).tables.items():
             frames[name] = written = _read(self.path / f"{name}.csv")
             whole = to_frame(table.result.table()).map(_plain)
-            shown = written.columns.difference(list(table.result.pseudonymised))
+            shown = list(written.columns.difference(list(table.result.pseudonymised)))
+            written, whole = (each.sort_values(shown, ignore_index=True) for each in (written, whole))
             assert written[shown].equals(whole[shown]), f"{name} is not what the window showed"
             # A recipient can join the quasi-identifiers of the tables above.
             joined = whole.assign(**written)

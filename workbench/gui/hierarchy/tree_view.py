@@ -107,7 +107,8 @@ class HierarchyTree(QTreeView):
     def rename(self, node: Node, text: str) -> None:
         index = self.nodes.index_of(node)
         self.setCurrentIndex(index)
-        self.edit(index)
+        if self.indexWidget(index) is None:
+            self.edit(index)
         if isinstance(box := self.indexWidget(index), QLineEdit):
             box.setText(text)
             box.selectAll()
