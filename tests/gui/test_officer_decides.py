@@ -44,7 +44,7 @@ class Newcomer(Officer):
 
     @property
     def to_do(self):
-        return [step.text() for step in self.space.questions.steps]
+        return [line.partition(" ")[2] for line in self.space.questions.steps.text().splitlines()]
 
 
 @pytest.fixture

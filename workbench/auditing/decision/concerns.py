@@ -19,6 +19,13 @@ from workbench.project.settings.recipient import Recipient, k_for
 GROUP_SIZE, DIVERSITY, INCONCLUSIVE = "group_size", "diversity", "inconclusive"
 # One look-up is the auditor's own experiment, and says nothing of how many people are at risk.
 LOOKUP = "lookup"
+# The field's names for these findings say nothing in a list that a manager reads.
+_PLAIN_TITLES = {
+    _("Prosecutor risk"): _("Rows that can be picked out"),
+    _("Homogeneous classes"): _("Groups that share one value"),
+    _("Shift in belief"): _("Private values made easier to guess"),
+    _("Isolation"): _("Rows that are far from all others"),
+}
 
 
 @dataclass(frozen=True)
@@ -80,7 +87,7 @@ def _of_findings(audited: AuditResult) -> Iterator[Concern]:
             grave = _is_grave(finding, audited)
             yield Concern(
                 finding.name,
-                finding.title,
+                _PLAIN_TITLES.get(finding.title, finding.title),
                 finding.threat,
                 finding.grade,
                 finding.sentence,

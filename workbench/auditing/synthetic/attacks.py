@@ -53,6 +53,7 @@ class Attempts(NamedTuple):
 
 # From the rows that the attacker holds, and the targets.
 Attack = Callable[[Codes, Codes], Attempts]
+_NO_RISK = _("The attack succeeds for {rate} of people, and chance for {chance}. That shows no risk.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -272,6 +273,7 @@ def _finding(
         threat,
         Grade.EXPOSED if exposes else Grade.NOTHING_FOUND,
         f"{told} {result.format(risk=percent(outcome.risk), low=percent(low), high=percent(high))}",
+        brief="" if exposes else _NO_RISK.format(rate=percent(outcome.rate), chance=percent(outcome.chance)),
         rate=outcome.risk if exposes else None,
         figures={threat.value: outcome.summary()},
         method=" ".join([method, chance_method(tables), scale]),

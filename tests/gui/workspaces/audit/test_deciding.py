@@ -31,7 +31,7 @@ def test_it_opens_on_the_questions_and_repairs_in_release(officer, tmp_path):
     questions, findings = officer.space.questions, officer.space.findings
     assert questions.isVisible() and officer.verdict.startswith("Refuse this file.")
     assert [row.reply.text() for row in questions.rows.values()] == ["Yes", "Yes", "No case found"]
-    assert [step.text() for step in questions.steps] == ['Remove "id".']
+    assert questions.steps.text() == '1. Remove "id".'
     officer.click(questions.rows[Threat.LINKABILITY].reply)
     assert officer.space.detail.isVisible() and officer.space.detail.finding.name == "identifiers"
     items = list(map(findings.list.topLevelItem, range(len(findings.findings))))

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtWidgets import QFormLayout, QFrame, QGridLayout, QPushButton, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QPushButton, QToolButton, QWidget
 
 from workbench.auditing.decision.advice import Advice
 from workbench.auditing.decision.answers import Answer, Reply
@@ -13,7 +13,7 @@ from workbench.core.i18n.translation import _, labelled
 from workbench.core.notices import Severity
 from workbench.gui.shell import glossary
 from workbench.gui.widgets.card import Card
-from workbench.gui.widgets.layouts import hbox, scroll_area, vbox
+from workbench.gui.widgets.layouts import column_of, hbox, scroll_area, vbox
 from workbench.gui.widgets.notices import LOOKS
 from workbench.gui.widgets.text import Label, tooltip
 from workbench.gui.widgets.theme import icon
@@ -78,9 +78,9 @@ class QuestionsCard(Card):
             )
             grid.addLayout(vbox((row.sentence, 1), margins=(0, 4, 0, 0)), 2 * place + 1, 2)
             row.reply.clicked.connect(partial(self._want_evidence, row))
-        self.steps: list[Label] = []
-        self._to_do, self._list, self.outcome = QWidget(), QFormLayout(verticalSpacing=3), Label(wrap=True)
-        vbox(_rule(), Label(_("What to do"), bold=True), self._list, on=self._to_do, margins=0, spacing=4)
+        self.steps, self.outcome = Label(wrap=True), Label(wrap=True)
+        self.steps.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._to_do = column_of(_rule(), Label(_("What to do"), bold=True), self.steps, spacing=4)
         vbox(grid, self._to_do, (None, 1), on=content, margins=0)
         self.repair = QPushButton(_("Repair in &Release"))
         self.repair.setToolTip(tooltip(_("Open the file in the Release workspace, with these changes made.")))
@@ -94,13 +94,9 @@ class QuestionsCard(Card):
 
     def show_advice(self, advice: Advice | None, otherwise: str = "") -> None:
         """While there is no advice, `otherwise` says why."""
-        while self._list.rowCount():
-            self._list.removeRow(0)
-        self.steps = [Label(step.sentence, wrap=True) for step in advice.steps] if advice else []
-        for place, label in enumerate(self.steps, 1):
-            label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-            self._list.addRow(Label(f"{place}."), label)
-        self._to_do.setVisible(bool(self.steps))
+        steps = advice.steps if advice else ()
+        self.steps.setText("\n".join(f"{place}. {step.sentence}" for place, step in enumerate(steps, 1)))
+        self._to_do.setVisible(bool(steps))
         self.outcome.setText(advice.outcome if advice else otherwise)
         self.repair.setVisible(bool(advice and advice.settings))
 

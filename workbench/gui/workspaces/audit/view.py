@@ -158,7 +158,7 @@ class AuditView(QWidget):
         )
         details = split("finding_and_rows", Qt.Orientation.Vertical, {finding: 400, self.rows: 200})
         summary = column_of((self.findings, 1), self.figures, spacing=_GAP - 1)
-        found = split("findings", Qt.Orientation.Horizontal, {summary: 400, details: 620})
+        found = split("findings", Qt.Orientation.Horizontal, {summary: 340, details: 680})
         found.setStretchFactor(1, 1)
         self._pages.addWidget(column_of((self.questions, 1), self.decision, spacing=_GAP - 1))
         self._pages.addWidget(found)
