@@ -50,6 +50,14 @@ def test_rare_values_fail_a_file_unless_they_are_neither_known_nor_private():
     assert outcome(table, sensitive=["hours"])[0] is outcome(table, audience="public")[0] is False
 
 
+@pytest.mark.parametrize(("left", "passes"), [(1, True), (24, False)])
+def test_a_stray_word_in_redacted_text_leaves_the_pass(left, passes):
+    words = [f"quib{chr(97 + row)}le" if row < left else "nurse" for row in ROWS]
+    notes = [f"[NAME] came in with the {word} and went home after a short visit" for word in words]
+    summary = workbench.audit(people().assign(notes=notes), **ROLES).summary()
+    assert (summary["passes"], "so read it" in summary["verdict"]) == (passes, passes)
+
+
 def test_a_date_that_the_groups_cover_passes_unless_the_file_is_for_the_public():
     table = people().assign(band=[f"2020-0{1 + row // 2 % 6}-11" for row in ROWS])
     assert outcome(table) == (True, {"identifiers"})

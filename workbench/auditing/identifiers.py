@@ -21,6 +21,7 @@ from workbench.pii.pii_type import PiiMatch, PiiType
 from workbench.pii.tagged_columns import tagged_matches
 
 _MOST_NAMED = 4
+_STRAY_SHARE = 0.01
 _TITLE = _("Identifiers left behind")
 _METHOD = _(
     "Every value of every column was searched, inside longer text too: by shape and check digits, by the "
@@ -80,8 +81,6 @@ def identifiers(audit_input: AuditInput, cancel: TaskContext) -> Iterator[Findin
     entries = [
         {"column": match.column.name, "kind": match.kind.value, "rows": match.count} for match in matches
     ]
-    kinds = {match.kind for match in other.matches if match.grade >= Grade.EXPOSED}
-    only_remarks = not matches and grade is Grade.EXPOSED and kinds == {PiiType.FREE_TEXT}
     yield Finding(
         "identifiers",
         _TITLE,
@@ -99,8 +98,21 @@ def identifiers(audit_input: AuditInput, cancel: TaskContext) -> Iterator[Findin
         listings=listings,
         method=_METHOD,
         notices=notices,
-        proviso=_("It passes only if the remarks outside its table tell of nobody.") if only_remarks else "",
+        proviso=_proviso(matches, other.matches, len(rows) / table.rows, cancel)
+        if grade is Grade.EXPOSED
+        else "",
     )
+
+
+def _proviso(
+    matches: Sequence[PiiMatch], outside: Sequence[OutsideMatch], share: float, cancel: TaskContext
+) -> str:
+    """For text in which no name was found: a remark outside the table, or a stray word in redacted text."""
+    kinds = {match.kind for match in outside if match.grade >= Grade.EXPOSED} | {m.kind for m in matches}
+    stray = share <= _STRAY_SHARE and all(is_redacted(match.column, cancel) for match in matches)
+    if kinds == {PiiType.FREE_TEXT} and stray:
+        return _("It passes only if the text that was found tells of nobody, so read it.")
+    return ""
 
 
 def outside_sentence(matches: Sequence[OutsideMatch]) -> str:

@@ -24,7 +24,7 @@ _PLAIN_TITLES = {
     _("Prosecutor risk"): _("Rows that can be picked out"),
     _("Homogeneous classes"): _("Groups that share one value"),
     _("Shift in belief"): _("Private values made easier to guess"),
-    _("Isolation"): _("Rows that are far from all others"),
+    _("Isolation"): _("Rows that their numbers set apart"),
 }
 
 
