@@ -58,7 +58,7 @@ def verdict(evaluation: Evaluation) -> Notice | None:
     else:
         told, doubts = _judgement(kept, target), list(_doubts(original, scores, kept))
     if any(_leaks(release)):
-        doubts.append(_("The model gives away something about the people it learnt from."))
+        doubts.append(_("Beware: the model gives away something about the people it learnt from."))
     if kept and warnings_among(release.notices) and scores.learnt:
         doubts.append(_("Read the notes on the release too."))
     good = kept is not None and kept.value >= GOOD_ENOUGH and not doubts

@@ -19,7 +19,7 @@ from workbench.gui.shell import glossary
 from workbench.gui.widgets.card import Card
 from workbench.gui.widgets.layouts import hbox
 from workbench.gui.widgets.menu_list import OPENS_A_MENU, MenuList
-from workbench.gui.widgets.text import ElidedLabel, tooltip
+from workbench.gui.widgets.text import tooltip
 from workbench.gui.widgets.theme import Tone, icon
 
 NAME, ROLE, TYPE = range(3)
@@ -61,8 +61,6 @@ class ColumnsCard(Card, Generic[RoleKey]):
         # The options under which each column's type was last detected.
         self._typed: dict[str, ParseOptions] = {}
         self._type_jobs = JobRunner(self)
-        self.caption = ElidedLabel(quiet=True)
-        self.caption.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.list = self._make_list(roles.values())
 
         self.menu = QMenu(_("&Column"), self, toolTipsVisible=True)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QToolButton
 
@@ -18,7 +18,7 @@ from workbench.gui.shell.columns_card import ColumnsCard
 from workbench.gui.shell.files.recent import RecentLocations
 from workbench.gui.widgets.dialogs import ask_to_open
 from workbench.gui.widgets.notices import NoticeBar
-from workbench.gui.widgets.text import tooltip
+from workbench.gui.widgets.text import ElidedLabel, tooltip
 from workbench.gui.widgets.theme import Tone, icon
 from workbench.gui.workspaces.audit.case import AuditCase, AuditDocument
 from workbench.gui.workspaces.audit.folder_tables import FolderTables
@@ -32,6 +32,8 @@ class AuditColumns(ColumnsCard[AuditRole]):
         super().__init__(glossary.AUDITED_COLUMNS, {role: role for role in ROLES}, with_buttons)
         self._document, self._files = document, files
         self._shown: AuditCase | None = None
+        self.caption = ElidedLabel(quiet=True)
+        self.caption.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.header.addWidget(self.caption, 3)
         self.problem = NoticeBar(closable=True)
         self.body.insertWidget(1, self.problem)
