@@ -17,13 +17,16 @@ from workbench.auditing.inference.chance import ChanceShifts
 from workbench.auditing.inference.homogeneity import homogeneity
 from workbench.auditing.linkage.composition import composition
 from workbench.auditing.linkage.lookup import lookup
+from workbench.auditing.linkage.pseudonym_trails import linked_rows
 from workbench.auditing.linkage.record_linkage import record_linkage
 from workbench.auditing.measures.prosecutor import prosecutor
 from workbench.auditing.missing_marks import audited_marks
 from workbench.auditing.own_release import release_for_audit
 from workbench.auditing.run_audit import audit
 from workbench.auditing.suggested_roles import suggest_audit
+from workbench.core.tasks import NEVER
 from workbench.data.sources.read_table import read_table
+from workbench.data.table import text_array
 from workbench.data.values.type_inference import ParseOptions
 from workbench.pii.grades import Grade
 from workbench.privacy.equivalence_classes import ValueDistribution
@@ -230,6 +233,19 @@ def test_an_accepted_history_leak_is_still_an_exposure(tmp_path):
     assert leak.accepted and own.grade is Grade.EXPOSED
     assert leak.sentence in own.sentence and "was accepted" in own.sentence
     assert [leak.title, "name", str(len(leak.rows)), "A study over time"] in own.listings[0].rows
+
+
+@pytest.mark.slow
+def test_a_key_that_people_share_is_not_counted_as_a_person(tmp_path):
+    rows = [[f"P{n % 50}", *row[1:]] for n, row in enumerate(people(100) * 2)]
+    pseudonym = {"role": "identifier", "action": "integer"}
+    own = release_for_audit(released(tmp_path, rows, name=pseudonym, data={"person": "name"}))
+    (person,) = own.table.pseudonyms
+    codes = np.random.default_rng(0).integers(0, 80, own.table.rows)
+    ward = replace(person, name="ward", codes=codes, dictionary=text_array(list(map(str, range(80)))))
+    (finding,) = linked_rows(replace(own, table=replace(own.table, pseudonyms=(person, ward))), NEVER)
+    (alone,) = linked_rows(own, NEVER)
+    assert finding.sentence == alone.sentence
 
 
 @pytest.mark.slow
