@@ -149,7 +149,9 @@ def test_the_cost_of_an_error_is_the_least_epsilon_that_gives_it(study, query, w
 
 
 def test_an_error_that_no_epsilon_gives_is_said_to_be_out_of_reach(study):
-    assert "No ε up to 100" in study.result("accuracy", QUERIES[2], wanted_error=1e-3).description().sentence
+    assert (
+        "No private answer" in study.result("accuracy", QUERIES[2], wanted_error=1e-3).description().sentence
+    )
 
 
 @pytest.mark.parametrize("statistic", ["sum", "mean"])
