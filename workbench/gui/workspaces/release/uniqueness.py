@@ -75,7 +75,6 @@ class UniquenessCard(Card):
         header.setStretchLastSection(False)
         header.setSectionsMovable(False)
         header.setSectionResizeMode(_NAME, QtWidgets.QHeaderView.ResizeMode.Stretch)
-        header.resizeSection(_BEFORE, max(measure("99.9 % +999") + 12, header.sectionSizeHint(_BEFORE)))
         header.resizeSection(_AFTER, measure(percent(0.9999)) + 10)
         for column in (_BEFORE, _AFTER):
             self.list.setItemDelegateForColumn(column, _BarPainter(self.list))
@@ -124,6 +123,10 @@ class UniquenessCard(Card):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
+            # In a narrow list, the names have more need of the room than the added counts.
+            header, wide = self.list.header(), self.fontMetrics().horizontalAdvance("99.9 % +999") + 12
+            roomy = self.list.viewport().width() > 3 * wide
+            header.resizeSection(_BEFORE, wide if roomy else header.sectionSize(_AFTER))
             self._fit_rows()
         return False
 
