@@ -74,7 +74,11 @@ def test_synthea_is_released_by_accepting_what_is_offered(cli, shared, tmp_path)
     visits = frames["encounters"]
     before = true["encounters"].set_index("Id").loc[visits["Id"].map(originals(lookup, "encounters.Id"))]
     days = (pd.to_datetime(before["START"].str[:10]) - pd.Timestamp(0)).dt.days.to_numpy()
-    assert (visits["START"].astype(int) - days).groupby(visits["PATIENT"]).nunique().max() == 1
+    counted = pd.to_numeric(visits["START"])
+    assert (counted - days).groupby(visits["PATIENT"]).nunique().max() == 1
+    born = pd.to_datetime(before["PATIENT"].map(true["patients"].set_index("Id")["BIRTHDATE"]))
+    ages = days - (born - pd.Timestamp(0)).dt.days.to_numpy()
+    assert counted.isna().equals(pd.Series(ages < 365)) and (ages - counted).min() >= 365
     assert not any(
         frame[name].str.contains(r"\d{4}-\d\d").any() for frame in frames.values() for name in frame
     )
