@@ -393,3 +393,15 @@ def test_measurements_with_coded_tails_are_no_counts():
     table = pd.DataFrame({"sex": list("FM" * 120), "area": list("NNSS" * 60), "iron": iron, "height": sizes})
     summary = workbench.audit(table, quasi=["sex", "area"], k=5).summary()
     assert not any("counts" in warning for warning in summary["warnings"])
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("region,pupils,hiv_positive\nNE,12,12\nMW,530,28\nS,561,34\nW,497,20\nTotal,1600,94", "pupils"),
+        ("ward,result,n\nA,pos,12\nA,neg,0\nB,pos,20\nB,neg,30", "n"),
+    ],
+)
+def test_a_group_that_shares_a_value_is_found_with_no_role_but_the_count(tmp_path, text, count):
+    summary = audited(tmp_path, text, count=count)
+    assert (summary["groups_sharing_a_value"], summary["passes"]) == (1, False)

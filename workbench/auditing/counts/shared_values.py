@@ -62,12 +62,15 @@ def breakdowns(
     cells: Cells, found: Totals, recovery: Recovery, inner: Flags, settings: AuditSettings
 ) -> Iterator[Breakdown]:
     """With no sensitive column named, whatever outsiders are not said to know is taken for private."""
-    private = [axis for axis in cells.labels if axis.name in settings.sensitive] or [
-        axis for axis in cells.axes if axis.name and axis.name not in settings.quasi
-    ]
+    across_is_private = cells.width > 1 and not heads_public_categories(cells.columns.counts)
+    unknown = [axis for axis in cells.axes if axis.name and axis.name not in settings.quasi]
+    if not settings.quasi:
+        # Were every label private, the table would be one group. The innermost division is taken instead.
+        unknown = [] if across_is_private else unknown[-1:]
+    private = [axis for axis in cells.labels if axis.name in settings.sensitive] or unknown
     private = [axis for axis in cells.labels if any(axis.name == each.name for each in private)]
     across = [each for each in found.relations if each.axis is cells.across]
-    if cells.width > 1 and not heads_public_categories(cells.columns.counts):
+    if across_is_private:
         private.append(cells.across)
     public = [axis for axis in (*cells.labels, cells.across) if axis not in private]
     named = [axis for axis in public if axis.name in settings.quasi or not axis.name]
@@ -79,8 +82,8 @@ def breakdowns(
         for relation in across if axis is cells.across else found.relations:
             if relation.axis.name == axis.name:
                 on_inner = totals(relation.line[inner.take(relation.parts)], len(relation.totals)) > 0
-                unknown = 2 * (relation.has_remainder & ~relation.complete)
-                gaps = np.where(relation.complete, np.maximum(relation.gaps, 0), unknown) * on_inner
+                some = 2 * (relation.has_remainder & ~relation.complete)
+                gaps = np.where(relation.complete, np.maximum(relation.gaps, 0), some) * on_inner
                 unlisted += sums(groups.take(relation.totals), count, gaps)
         low, high = recovery.low.take(taken), recovery.high.take(taken)
         if low.any():
