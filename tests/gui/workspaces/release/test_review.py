@@ -33,6 +33,14 @@ def test_a_leak_stops_the_export_until_one_click_repairs_it_and_undo_brings_it_b
     assert user.settings == before and user.verdict.startswith("Not ready: 2 leaks")
 
 
+def test_a_repair_for_earlier_settings_is_not_made(user, tmp_path):
+    user.open(staff(tmp_path))
+    user.space.document.change(changed := user.settings.with_privacy(k=4))
+    user.space.verdict.repair.click()
+    user.settle()
+    assert user.settings == changed and user.verdict.startswith("Not ready")
+
+
 def test_one_leak_is_repaired_and_the_other_accepted_with_a_reason(user, tmp_path):
     user.open(staff(tmp_path))
     user.review('"band" gives away "age"', "Repair")

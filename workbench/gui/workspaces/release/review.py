@@ -131,7 +131,12 @@ class FixApplier(QObject):
                 return with_linked_repairs(linked, cancel=cancel)[0].showing(settings.name)
             return with_repairs(document.anonymizer, settings, leaks, cancel)[0]
 
-        self._jobs.submit(partial(repaired, document.settings), document.change)
+        if self._is_current():
+            self._jobs.submit(partial(repaired, document.settings), document.change)
+
+    def _is_current(self) -> bool:
+        """A faded list's repairs are for earlier settings, and could undo the change made since."""
+        return self._document.is_answered_by(self.answer.settings)
 
     def apply(self, fix: Fix) -> None:
         document, settings = self._document, self._document.settings
@@ -157,7 +162,7 @@ class FixApplier(QObject):
         elif verb == "withdraw" and leak.acceptance:
             own = settings.showing(leak.table or settings.name)
             document.change(own.without_acceptance(leak.acceptance).showing(settings.name))
-        elif repair := leak.repair:
+        elif (repair := leak.repair) and self._is_current():
             self._jobs.submit(repair.prepare, lambda _ready: document.change(repair.apply(settings)))
 
 
