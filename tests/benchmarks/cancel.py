@@ -25,7 +25,7 @@ from tests.benchmarks.audit import write_partitioned
 from tests.benchmarks.linked import write_tables
 from tests.dp.training.training_studies import patients, study
 from tests.support import write_file, write_project
-from tests.text.notes import REDACTED, rows_of, workers
+from tests.text.notes import rows_of, workers
 from tests.text_models.smallest import KEPT
 from workbench.cli import main, progress
 from workbench.core.tasks import TaskContext, running
@@ -97,13 +97,13 @@ def synthetic_audit(folder):
     yield "audit", folder / "made.csv", "--original", folder / "real.csv"
 
 
-def redaction(folder, notes=20_000):
-    columns = {"sex": "quasi", "job": "quasi", "notes": REDACTED}
+def redaction(folder, notes=20_000, how="strict"):
+    columns = {"sex": "quasi", "job": "quasi", "notes": {"role": "insensitive", "transform": {"redact": how}}}
     yield "anonymize", write_project(folder, rows_of(workers(notes)), columns, k=5), "-o", folder / "out.csv"
 
 
 def text_models(folder):
-    (command,) = redaction(folder, 100)
+    (command,) = redaction(folder, 100, "entities")
     with patch.dict(os.environ, WORKBENCH_MODELS=str(KEPT)):
         yield *command, "--text-model", Purpose.EMBEDDINGS
 
@@ -123,7 +123,7 @@ JOBS = {
         job.__name__: job
         for job in (many_values, fit, linked, workbook, linkage, synthetic_audit, redaction, training)
     },
-    **({"text_models": text_models} if (KEPT / Purpose.EMBEDDINGS).is_dir() else {}),
+    **({"text_models": text_models} if all((KEPT / purpose).is_dir() for purpose in Purpose) else {}),
 }
 
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.core.interruptible import run_interruptibly
 from workbench.core.tasks import TaskContext
 from workbench.data.grouping import Flags
 from workbench.text.words import Words
@@ -23,6 +24,8 @@ def languages_of(
     """
     from py3langid import rank
 
+    # The first call loads the library's model.
+    run_interruptibly(lambda: rank("a"), cancel.check)
     codes, spellings = np.array(["", *expected]), [each.lower() for each in words.spellings]
     bounds = [*np.flatnonzero(words.follows(r".*(?:[\0\n\"“”«»。]|[.!?;:]\s).*")).tolist(), len(words)]
     # A sentence of names and numbers alone favours no language.

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,6 +15,7 @@ from workbench.core.files.app_folders import data_folder
 from workbench.core.files.atomic import atomic_batch, make_private_folder
 from workbench.core.files.fingerprint import file_sha256, strict_fingerprint
 from workbench.core.i18n.translation import _, quoted
+from workbench.core.interruptible import run_interruptibly
 from workbench.core.optional_libraries import has_text_extra, require_text_extra
 from workbench.core.tasks import NEVER, Cancelled, TaskContext
 from workbench.text_models.embedder import Embedder
@@ -138,7 +140,8 @@ def _load(purpose: Purpose, kind: type[Model], task: TaskContext) -> Model:
                     "File > Text models, or run: {command}"
                 )
                 raise InputError(message.format(path=path, command=_command(purpose)))
-        built = _built(kind, ModelFiles(card.name, card.languages, paths))
+        files = ModelFiles(card.name, card.languages, paths)
+        built = run_interruptibly(partial(_built, kind, files), task.check)
         _LOADED[purpose] = state, built
         return built
 

@@ -22,6 +22,7 @@ from workbench.anonymize.pseudonyms.key import PseudonymKey, new_key, read_key
 from workbench.core.errors import InputError, refuse_later_format, unreadable
 from workbench.core.files.atomic import RECORD_MARK, FileBatch, WriteMode
 from workbench.core.i18n.translation import _
+from workbench.core.interruptible import run_interruptibly
 from workbench.core.notices import Fix, FixAction
 from workbench.core.tasks import checkpoint
 from workbench.data.grouping import Codes
@@ -138,6 +139,12 @@ class Record:
         return replace(self, exports=[replace(e, sent=sent.get(e.number, e.sent)) for e in self.exports])
 
     def write(self, batch: FileBatch) -> None:
+        sealed = run_interruptibly(self._sealed, checkpoint)
+        batch.add(self.link.path, kind=WriteMode.RECORD).write_bytes(sealed)
+        if self.key.new:
+            self.key.write(batch, WriteMode.COPY)
+
+    def _sealed(self) -> bytes:
         extracts = list(dict.fromkeys(t.extract for export in self.exports for t in export.tables.values()))
         content = {
             "extracts": [_extract_entries(extract) for extract in extracts],
@@ -145,11 +152,7 @@ class Record:
         }
         checkpoint()
         body = json.dumps(content).encode()
-        checkpoint()
-        lines = f"{RECORD_MARK} {FORMAT}".encode(), body, _seal(self.key, body), b""
-        batch.add(self.link.path, kind=WriteMode.RECORD).write_bytes(b"\n".join(lines))
-        if self.key.new:
-            self.key.write(batch, WriteMode.COPY)
+        return b"\n".join((f"{RECORD_MARK} {FORMAT}".encode(), body, _seal(self.key, body), b""))
 
 
 def read_record(link: RecordLink) -> Record:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -29,8 +30,9 @@ from workbench.anonymize.result import AnonymizationResult
 from workbench.core.errors import InputError
 from workbench.core.files.atomic import FileBatch, atomic_batch, make_private_folder
 from workbench.core.i18n.translation import _
+from workbench.core.interruptible import run_interruptibly
 from workbench.core.notices import Fix, Notice, Severity
-from workbench.core.tasks import NEVER, TaskContext, end_checkpoints
+from workbench.core.tasks import NEVER, TaskContext, checkpoint, end_checkpoints
 from workbench.data.grouping import Codes, Flags, one_member
 from workbench.project.file.record_link import link_beside, link_of, name_in_project, private_folder
 from workbench.project.prepared_columns import PreparedColumns
@@ -66,7 +68,9 @@ def record_export(
         )
         raise InputError(message.format(files=unseen[-1]), Fix(_("Make it again"), RecordAction.REFRESH))
     tables = {
-        name_in_record(result.settings): _exported(record, sent, result, own, cancel)
+        name_in_record(result.settings): run_interruptibly(
+            partial(_exported, record, sent, result, own, cancel), checkpoint
+        )
         for result, own in zip(results, digests, strict=True)
     }
     file, now = release.name if release else "", datetime.now().astimezone()

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.anonymize.views.variables import Variable
+from workbench.core.tasks import checkpoint
 from workbench.data.grouping import Codes, Floats
 
 # How far above the correlation that chance gives, in standard errors, one must lie to count as real.
@@ -31,6 +32,7 @@ class Observations:
     @classmethod
     def of(cls, variable: Variable, rows: Codes, fewest: int) -> "Observations":
         """Categories of under `fewest` people are left out, or a few people could make a correlation."""
+        checkpoint()
         codes = variable.column.codes.take(rows).astype(np.intp)
         if variable.numbers is not None:
             numbers, present = variable.numbers.take(codes), variable.present.take(codes)
@@ -51,6 +53,7 @@ class Correlation:
 
 def correlation(one: Observations, other: Observations, weights: Floats, fewest: int) -> Correlation | None:
     """Over the rows that have both values. None if those are under `fewest`, or a side does not vary."""
+    checkpoint()
     both = one.present * other.present
     if (rows := both.sum()) < fewest or not (weights := weights * both).any():
         return None
@@ -65,6 +68,7 @@ def correlation(one: Observations, other: Observations, weights: Floats, fewest:
 
 
 def _centred(numbers: Observations, weights: Floats) -> tuple[Floats, float]:
+    checkpoint()
     deviations = numbers.values - (weights * numbers.values).sum()
     return deviations, float((weights * deviations**2).sum())
 
