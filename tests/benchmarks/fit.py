@@ -3,6 +3,8 @@
     python -m tests.benchmarks.fit FOLDER [PART ...]
 
 FOLDER holds adult.csv, and its parent households.csv and census-with-zip.csv. The parts are real and million.
+The household survey is `testdata` of the R package sdcMicro. The census is 4,624 Adult rows with a ZIP code,
+from the repository tisl-lab/data-privacy-class. The time is the whole fit, with the search that tries it out.
 """
 
 from tests.benchmarks.measuring import in_new_process, peak_megabytes, run_parts, timed

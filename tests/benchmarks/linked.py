@@ -1,4 +1,8 @@
-"""Times a linked release from the command line: python -m tests.benchmarks.linked [PEOPLE ...]"""
+"""Times a linked release from the command line: python -m tests.benchmarks.linked [PEOPLE ...]
+
+The patients are invented, with five quasi-identifiers and ten visits each on average. Each command has a new
+process. `anonymize` includes reading, both searches, the leak check, writing and the independent check.
+"""
 
 import contextlib
 import io

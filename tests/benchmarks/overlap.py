@@ -1,4 +1,4 @@
-"""The overlap of 100,000 values with 100,000, each step in a process of its own. The target is 90 s in all.
+"""The overlap of 100,000 values with 100,000, each step in a process of its own.
 
 python -m tests.benchmarks.overlap
 """

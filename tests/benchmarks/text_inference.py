@@ -1,6 +1,9 @@
 """How well the traits of the authors of forum comments are guessed from the comments.
 
 python -m tests.benchmarks.text_inference authors.csv [embeddings] [instructions]
+
+authors.csv has the comments of 300 invented authors (SynthPAI, ETH Zurich), with their traits put into groups.
+The penalty of the regression on words was chosen on this table, so its figures flatter a little.
 """
 
 import sys
