@@ -82,7 +82,7 @@ def test_the_first_format_still_opens_and_a_place_off_the_screen_is_ignored(user
         assert moved.window.x() < 1000
 
 
-def test_every_part_of_format_1_has_its_place_in_format_2(user, tmp_path):
+def test_every_part_of_format_1_that_the_window_still_has_keeps_its_place(user, tmp_path):
     layouts = []
     for number in (1, 2):
         shutil.copy(Path(__file__).with_name(f"layout-format-{number}.json"), tmp_path / "layout.json")
@@ -93,7 +93,9 @@ def test_every_part_of_format_1_has_its_place_in_format_2(user, tmp_path):
     for page in tour(user):
         workspace = list(WORKSPACES)[user.window.commands.workspaces.currentIndex()]
         in_window |= {f"{workspace}/{part.property('layout_name')}" for part in page.findChildren(QWidget)}
-    assert set(layouts[0].parts) <= in_window
+    # Usefulness has one pane, which opens on its reasons, and no lesson shows the Distributions tab.
+    removed = {"usefulness/comparison", "usefulness/figure_tabs", "learn/distributions"}
+    assert set(layouts[0].parts) - in_window == removed
 
 
 def test_the_chosen_appearance_reaches_the_toolbar_and_is_kept_at_once(user, tmp_path):
