@@ -1,7 +1,9 @@
 """Settings that follow the suggestions."""
 
 import math
+from dataclasses import replace
 from decimal import Decimal
+from random import Random
 
 from tests.project.suggestions.columns import table_of
 from workbench.data.values.notation import ValueType
@@ -54,3 +56,20 @@ def test_sensitive_codes_are_read_as_text():
     table = table_of({"diagnosis code": [250, 401] * 5, "income": [250, 401] * 5})
     settings = first_settings(Settings(), table, profile_table(table))
     assert [column.reading.type for column in settings.columns.values()] == [ValueType.TEXT, None]
+
+
+def test_a_question_that_only_repeats_what_others_may_know_is_not_released_as_an_answer():
+    random = Random(0)
+    ports = random.choices(["Aldon", "Brimsey", "Corwick"], k=300)
+    table = table_of(
+        {
+            "q1": ports,
+            "q2": ["Yes" if port == "Aldon" else "No" for port in ports],
+            "q3": random.choices(["Yes", "No"], k=300),
+        }
+    )
+    labels = "", "Did you board at Aldon?", "Did you enjoy the crossing?"
+    columns = (replace(column, label=label) for column, label in zip(table.columns, labels, strict=True))
+    _port, dummy, answer = profile_table(replace(table, columns=tuple(columns)))
+    assert answer.role is Role.SENSITIVE
+    assert dummy.role is Role.QUASI

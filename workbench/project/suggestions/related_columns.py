@@ -241,6 +241,7 @@ def _recognise_answers(columns: Sequence[_Sampled], cancel: TaskContext) -> None
     of_no_trait = Counter(
         answers for c, answers in asked.items() if c.profile.kind.is_guess or c.profile.role is Role.SENSITIVE
     )
+    found = []
     for column in cancel.between(c for c in columns if c.profile.choice is Role.QUASI and not c.trait):
         profile, answers = column.profile, asked.get(column, frozenset())
         if not answers or profile.kind is PiiType.TRAIT_VALUES:
@@ -254,6 +255,12 @@ def _recognise_answers(columns: Sequence[_Sampled], cancel: TaskContext) -> None
             plain = profile.kind.is_guess and questions.are_statements(texts)
             is_answer = shared or plain or questions.are_opinions(texts)
         if is_answer:
+            found.append(column)
+    # "Was the passenger in third class?" is worded as a question, but only repeats a column that others know.
+    knowable = [c for c in columns if c.profile.choice is Role.QUASI and c not in found]
+    listed = [column for column in knowable if column.distinct <= _MOST_LISTED][:_MOST_SENSITIVE]
+    for column in cancel.between(found):
+        if not any(other.gives(column) for other in listed):
             _make_sensitive(column, _ANSWER)
 
 
