@@ -12,6 +12,7 @@ from PySide6.QtTest import QTest
 from tests.gui.mnemonics import clashes_in
 from tests.gui.test_keyboard import faults_in
 from tests.project.suggestions.test_study_over_time import stays
+from tests.support import write_file
 from workbench.gui.workspaces.release.steps import dialog as steps_dialog
 from workbench.gui.workspaces.release.steps.column_list import LABEL, NAME, VALUES
 from workbench.gui.workspaces.release.steps.known_step import UNIQUE
@@ -157,3 +158,12 @@ def test_a_wide_survey_is_sorted_by_its_labels_and_by_whole_groups(user, shared,
     user.click(known.unknown)
     assert "age" in group and {known.answers.roles[name] for name in group} == {Role.SENSITIVE}
     user.click(steps.decline)
+
+
+def test_a_table_too_wide_for_suggestions_says_so_and_still_opens(user, tmp_path, monkeypatch):
+    monkeypatch.setattr("workbench.data.limits.MOST_COLUMNS_SUGGESTED", 2)
+    user.open(write_file(tmp_path / "wide.csv", "age,sex,town\n31,F,Oban\n42,M,Oban\n"))
+    user.click(user.dialog().confirm)
+    assert "suggested for 2 at most" in user.dialog().message.label.text()
+    user.click(user.dialog().decline)
+    assert user.space.document.table.names == ["age", "sex", "town"]
