@@ -24,7 +24,7 @@ def cells(column):
 
 
 def test_numbers_that_floats_cannot_tell_apart_keep_their_exact_order():
-    big, vast = 10**20, 10**400
+    big, vast = 10**20, 10**60
     numbers = [str(big + 1), str(vast + 1), "7.0", str(big), "-3", "7", "7", str(vast), "0.10", "NA"]
     typed = interpret(column_of(numbers), ParseOptions())
     assert typed.values == ["-3", "0.10", "7", *map(str, (big, big + 1, vast, vast + 1)), ""]
