@@ -141,7 +141,7 @@ def stroke_project(folder, path):
 @pytest.mark.parametrize("name", ["made-up", "stroke.csv", "adult/adult.csv"])
 def test_our_own_private_rows_pass(name, cli, tmp_path, request):
     if name == "made-up":
-        project, original = ward_project(tmp_path, patients(2000)), tmp_path / "data.csv"
+        project, original = ward_project(tmp_path, patients(4000)), tmp_path / "data.csv"
     else:
         original = request.getfixturevalue("shared") / "data" / name
         project = (
