@@ -272,6 +272,8 @@ def _in_blocks(known: Codes, wanted: Codes) -> bool:
     # A small table cannot gain so much, so the chance of unbroken stretches is worked out. Twins count once.
     sizes = np.bincount(at_random.take(np.unique(known.take(shuffled), return_index=True)[1]))
     sizes = sizes[sizes > 0].tolist()
+    if 2 * len(sizes) > sum(sizes):
+        return False  # most stretches are single values, so they are no bands
     unbroken = math.lgamma(len(sizes) + 1) + sum(math.lgamma(size + 1) for size in sizes)
     return unbroken - math.lgamma(sum(sizes) + 1) < math.log(_CHANCE_OF_BLOCKS)
 
