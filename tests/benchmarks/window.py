@@ -9,6 +9,7 @@ import statistics
 import sys
 import tempfile
 import time
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -39,16 +40,17 @@ def window(project):
     heart.timeout.connect(lambda: beats.append(time.perf_counter()))
     heart.start()
 
-    def awaited():
+    def awaited(runners):
         """The sentence on what the recipient loses follows the release, and the next step may cut it off."""
         later = main.workspace and main.workspace.live.loses_jobs
-        return [runner for runner in main.findChildren(JobRunner) if runner.busy and runner is not later]
+        runners = runners or main.findChildren(JobRunner)
+        return [runner for runner in runners if runner.busy and runner is not later]
 
-    def timed(phase, act):
+    def timed(phase, act, runners=None):
         beats[:] = [start := time.perf_counter()]
         act()
         # Finding the runners on every turn would itself slow the worker down.
-        while busy := awaited():
+        while busy := awaited(runners):
             while all(runner.busy for runner in busy):
                 application.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
         application.sendPostedEvents()
@@ -75,9 +77,12 @@ def window(project):
     timed("loading the engine at the start", lambda: JobRunner(main).run_incrementally(load_engine(main)))
     timed("opening", lambda: main.open(project))
     sliders, steps = main.workspace.thresholds.sliders, []
+    # Finding the runners is the benchmark's own work, so it is kept out of a step's time.
+    runners = main.findChildren(JobRunner)
     for name, directions in STEPS.items():
         for direction in directions:
-            steps.append(timed("slider steps", lambda n=name, d=direction: press(sliders[n].slider, d)))
+            steps.append(timed("slider steps", partial(press, sliders[name].slider, direction), runners))
+            assert main.findChildren(JobRunner) == runners
             assert main.workspace.live.result.recoding.optimal
     timed("a fast drag", drag)
     exporting.ask_to_save = lambda *_arguments: project.with_name("release.csv")

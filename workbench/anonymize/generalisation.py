@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -25,7 +26,7 @@ class Generalisation:
     _level_of_tuple: Codes
     _tuple_of_row: Codes
 
-    @property
+    @cached_property
     def level(self) -> int | None:
         """None where the released rows mix levels."""
         used = np.flatnonzero(self.rows_by_level)

@@ -140,6 +140,8 @@ def as_unicode(text: str) -> str:
 
 def one_line(text: str) -> str:
     """Put a space for each line break or other character that does not print."""
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() else " " for c in as_unicode(text))
 
 

@@ -15,6 +15,7 @@ from workbench.data.table import Column
 from workbench.data.values import type_inference
 from workbench.data.values.date_forms import has_two_digit_year, read_day_number
 from workbench.data.values.notation import NOTATIONS, Notation, ValueType
+from workbench.data.values.patterns import matching
 from workbench.data.values.sentinels import sentinel_codes
 from workbench.data.values.type_inference import ParseOptions, SetParseOptions
 
@@ -22,6 +23,8 @@ from workbench.data.values.type_inference import ParseOptions, SetParseOptions
 # Unicode's class of letters would be closer, but takes milliseconds to compile at every use.
 _MAY_BE_A_QUANTITY = r"^[^A-Za-z]*[^0-9 ]{0,9}[^A-Za-z]*[0-9]$"
 _CODE = r"^0[0-9]+$"
+# Such as A123 or EUR 5, which is never a date, and a number only if the letters are a currency.
+_LETTERS_THEN_DIGITS = r"^[A-Za-z]+[-_ ]?[0-9]+$"
 # How far ahead a two-digit year may lie, in a column such as a date of expiry.
 YEARS_AHEAD = 20
 
@@ -170,11 +173,11 @@ def twin_notice(column: Column, reading: ParseOptions, codes: Sequence[int]) -> 
     if not reading.merge_spellings:
         return
     values = column.dictionary.take(np.array(codes, np.intp))
-    likely = pc.and_not(
-        pc.match_substring_regex(values, _MAY_BE_A_QUANTITY), pc.match_substring_regex(values, _CODE)
-    )
+    likely = matching(values, _MAY_BE_A_QUANTITY) & ~matching(values, _CODE)
+    if (lettered := likely & matching(values, _LETTERS_THEN_DIGITS)).any():
+        likely[lettered] = NOTATIONS[0].reads(values.filter(lettered))
     first_spelling: dict[object, int] = {}
-    for code in np.array(codes, np.intp)[np.asarray(likely, np.bool_)].tolist():
+    for code in np.array(codes, np.intp)[likely].tolist():
         readings = (notation.parse(column.values[code]) for notation in NOTATIONS)
         meaning = next((quantity for quantity in readings if quantity is not None), None)
         if meaning is not None and (twin := first_spelling.setdefault(meaning, code)) != code:

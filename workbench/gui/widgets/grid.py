@@ -126,6 +126,7 @@ class _CellPainter(QStyledItemDelegate):
         self._row, self._failed = -1, False
         self._shade: QColor | None = None
         self._ink = QColor()
+        self._tints: dict[Tone, QColor] = {}
         self._fitted: dict[tuple[str, int], str] = {}
         # In a column with bars, the room that the text takes before them.
         self.text_widths: dict[int, int] = {}
@@ -133,6 +134,7 @@ class _CellPainter(QStyledItemDelegate):
     def begin_frame(self) -> None:
         self._row, self._failed, self._ink = -1, False, text_colour()
         self._fitted.clear()
+        self._tints.clear()
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: AnyIndex) -> None:
         # Qt would paint on with the exception pending, which can crash. So it is reported after the frame.
@@ -147,8 +149,10 @@ class _CellPainter(QStyledItemDelegate):
         contents, row, area = self._model.contents, index.row(), option.rect
         if row != self._row:
             tone = contents.shade(row)
-            self._row, self._shade = row, tone.tint(0.12) if tone else None
-        if option.state & _SELECTED:
+            if tone and tone not in self._tints:
+                self._tints[tone] = tone.tint(0.12)
+            self._row, self._shade = row, self._tints[tone] if tone else None
+        if selected := _SELECTED in option.state:
             painter.fillRect(area, option.palette.highlight())
             painter.setPen(option.palette.highlightedText().color())
         else:
@@ -160,7 +164,7 @@ class _CellPainter(QStyledItemDelegate):
         text = contents.text(row, column)[:500].replace("\n", " ")
         if column in contents.bars:
             room = area.adjusted(self.text_widths[column], 3, -4, -4)
-            _paint_bars(painter, room, contents.bars[column](row), bool(option.state & _SELECTED))
+            _paint_bars(painter, room, contents.bars[column](row), selected)
         if contents.wraps and column == len(contents.header) - 1:
             painter.drawText(area, _WRAPPED, text)
             return

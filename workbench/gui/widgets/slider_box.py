@@ -124,5 +124,7 @@ class SliderBox(QWidget):
 
     def _follow_box(self) -> None:
         value = self.box.value()
+        if value == self._stops[self.slider.value()]:
+            return
         with QSignalBlocker(self.slider):
             self.slider.setValue(min(range(len(self._stops)), key=lambda i: abs(self._stops[i] - value)))

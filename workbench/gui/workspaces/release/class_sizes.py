@@ -37,6 +37,7 @@ class ClassSizesCard(Card):
         for bars in self.bars.values():
             self.plot.view.addItem(bars)
         self.marker = self.plot.add_marker()
+        self._marked: tuple[int, int, int] | None = None
         self.before, self.after = ElidedLabel(), ElidedLabel()
         self.body.addWidget(self.plot, 1)
         self.body.addWidget(self.before)
@@ -67,9 +68,11 @@ class ClassSizesCard(Card):
             labels[-2] = ""  # it would run into the last
         self.plot.set_ticks(list(enumerate([*labels[:-1], labels[-1] + "+"])))
         position = starts.index(comparison.k)
-        self.marker.setValue(position)
-        self.marker.label.anchors = [(position > len(starts) * 0.7, 0)] * 2
-        self.marker.label.setFormat(f"k = {number(comparison.k)}")
+        if (marked := (position, len(starts), comparison.k)) != self._marked:
+            self._marked = marked
+            self.marker.setValue(position)
+            self.marker.label.anchors = [(position > len(starts) * 0.7, 0)] * 2
+            self.marker.label.setFormat(f"k = {number(comparison.k)}")
 
         self.before.setText(
             _("Before: {classes}, {share} of rows under k").format(
