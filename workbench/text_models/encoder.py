@@ -14,7 +14,7 @@ from threadpoolctl import ThreadpoolController
 from workbench.core.tasks import TaskContext
 from workbench.text_models.model_files import Floats, ModelFiles, finite
 
-# Enough rows for fast matrix products, and few enough to cancel within a second or two.
+# Enough rows for fast matrix products, and few enough to cancel at once.
 _BATCH_TOKENS = 768
 # The limit on threads holds for the whole process, so two tasks at once would not restore it.
 _ALL_CORES = threading.Lock()
@@ -86,6 +86,7 @@ class Encoder:
                 value[start:end] = (softmax(scores, -1) @ value[start:end].swapaxes(0, 1)).swapaxes(0, 1)
             rows += self.linear(f"{layer}.attention.output.dense", value.reshape(rows.shape))
             rows = self._normalised(f"{layer}.attention.output", rows)
+            task.check()
             inner = _gelu(self.linear(f"{layer}.intermediate.dense", rows))
             rows = self._normalised(f"{layer}.output", rows + self.linear(f"{layer}.output.dense", inner))
         return np.split(finite(rows), ends[1:-1])

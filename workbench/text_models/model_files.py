@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 Floats = NDArray[np.float32]
 
 CONFIG, WEIGHTS = "config.json", "model.safetensors"
+_STORED_TYPES = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 _TOKENIZER, _VOCABULARY, _TOKENIZER_CONFIG = "tokenizer.json", "vocab.txt", "tokenizer_config.json"
 FILE_NAMES = (CONFIG, _TOKENIZER, _VOCABULARY, _TOKENIZER_CONFIG, WEIGHTS)
 
@@ -78,20 +79,25 @@ class ModelFiles:
         return tokenizer
 
     def weights(self) -> dict[str, Floats]:
-        from safetensors import deserialize
+        """The library checks the file. NumPy reads it, since the library would hold the GIL for seconds."""
+        from safetensors import safe_open
 
-        tensors = deserialize(self.paths[WEIGHTS].read_bytes())  # type: ignore[no-untyped-call]
+        with safe_open(self.paths[WEIGHTS], "numpy") as checked:  # type: ignore[no-untyped-call]
+            names = checked.keys()
         weights = {}
-        while tensors:
-            name, tensor = tensors.pop()
-            if tensor["dtype"] == "BF16":
-                # NumPy has no bfloat16, which is the upper half of a float32.
-                values = np.left_shift(np.frombuffer(tensor["data"], "<u2"), 16, dtype="<u4").view("<f4")
-            elif kind := {"F32": "<f4", "F16": "<f2"}.get(tensor["dtype"]):
-                values = np.frombuffer(tensor["data"], kind)
-            else:
-                continue
-            weights[name] = values.astype(np.float32, copy=False).reshape(tensor["shape"])
+        with self.paths[WEIGHTS].open("rb") as file:
+            header = json.loads(file.read(int.from_bytes(file.read(8), "little")))
+            start = file.tell()
+            for name in names:
+                stored, (first, end) = header[name]["dtype"], header[name]["data_offsets"]
+                if stored not in _STORED_TYPES:
+                    continue
+                file.seek(start + first)
+                values = np.frombuffer(file.read(end - first), _STORED_TYPES[stored])
+                if stored == "BF16":
+                    # NumPy has no bfloat16, which is the upper half of a float32.
+                    values = np.left_shift(values, 16, dtype="<u4").view("<f4")
+                weights[name] = values.astype(np.float32, copy=False).reshape(header[name]["shape"])
         return weights
 
 
