@@ -2,7 +2,7 @@
 
 python -m tests.benchmarks.text_inference authors.csv [embeddings] [instructions]
 
-authors.csv has the comments of 300 invented authors (SynthPAI, ETH Zurich), with their traits put into groups.
+authors.csv has the comments of 300 invented authors (SynthPAI, ETH Zurich), with their traits in groups.
 The penalty of the regression on words was chosen on this table, so its figures flatter a little.
 """
 
