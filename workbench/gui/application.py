@@ -82,7 +82,7 @@ def start_application() -> QApplication:
     application.setStyle("Fusion")
     translate_qt(application)
     # Qt calls into Python hundreds of times a frame, and each call may wait this long for the GIL.
-    sys.setswitchinterval(0.0002)
+    sys.setswitchinterval(0.0005)
     # PySide's import hook reads the source of every new module, for features that the workbench never uses.
     builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
     if gc.isenabled():
