@@ -14,7 +14,7 @@ from tests.benchmarks.tables import adult_study, wide_study, write_enlarged_adul
 from workbench.anonymize.anonymizer import Anonymizer
 from workbench.anonymize.export import export
 from workbench.anonymize.trade_off.frontier import curve
-from workbench.core.tasks import NEVER, TaskContext
+from workbench.core.tasks import NEVER, TaskContext, running
 from workbench.project.file.loading import load_project, read_data
 from workbench.project.settings.settings import RecodingMethod
 
@@ -79,9 +79,11 @@ def whole_curve(project):
 def file_to_export(project):
     start = time.perf_counter()
     anonymizer, settings = opened(project)
-    result, release = timed(anonymizer.release, settings, searching := Watch())
+    with running(searching := Watch()):
+        result, release = timed(anonymizer.release, settings, searching)
     searching.check()
-    export(result, project.with_name("release.csv"), project, exporting := Watch())
+    with running(exporting := Watch()):
+        export(result, project.with_name("release.csv"), project, exporting)
     assert result.recoding.optimal
     return {
         "release": release,
@@ -124,8 +126,10 @@ def report_adult(folder, adult):
 def report_large(folder, adult):
     runs = []
     for rows in (10**6, 10**7):
-        data = in_new_process(write_enlarged_adult, adult, rows, folder / "large.csv")
-        runs.append(run := in_new_process(file_to_export, adult_study(folder, adult, data)))
+        # In one folder, the second table would be checked against the first one's export.
+        (own := folder / str(rows)).mkdir()
+        data = in_new_process(write_enlarged_adult, adult, rows, own / "large.csv")
+        runs.append(run := in_new_process(file_to_export, adult_study(own, adult, data)))
         print(
             f"{rows:,} rows: proven optimum in {run['release']:.2f} s; file to checked export in "
             f"{run['whole']:.1f} s and {run['peak']:.0f} MB; a cancel waits at most "
