@@ -45,6 +45,12 @@ def test_shares_of_0_5_and_20_percent_are_told_apart(name, faithful, held, reque
     assert not alarms(none) and "copies" in alarms(few) & alarms(many)
 
 
+@slow
+def test_a_fifth_of_copies_under_heavy_noise_still_fails(request):
+    original, _holdout, _fresh = thirds(real_table("adult/adult.csv", request))
+    assert not audited(with_copies(independent(original), original, 0.2, 0.25), original)["passes"]
+
+
 def test_each_attack_gains_from_copies_and_nothing_from_the_population():
     honest, copied = (audited(table, holdout=HOLDOUT) for table in (FRESH, with_copies(FRESH, ORIGINAL, 0.5)))
     assert not alarms(honest) and honest["passes"] and "k" not in honest

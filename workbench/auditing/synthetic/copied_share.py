@@ -99,7 +99,7 @@ def copied_share(
     share, low, high, probabilities = fitted(_BLURRED)
     plain_share, plain_low, _high, plain_probabilities = fitted(_PLAIN)
     # Blurred copies are easily seen in noise, and real ones always come with some plain ones.
-    if plain_low * contrast < _MARGIN and plain_share < share:
+    if not plain_low and plain_share < share:
         share, low, probabilities = plain_share, plain_low, plain_probabilities
     # The resamples are too sure where the table shows no copy, or where the fit has little to go on.
     noise = 1.5 * np.sqrt(1 / len(found.rows) + 1 / len(others)) * (1 - contrast) / np.sqrt(contrast)
