@@ -82,7 +82,7 @@ class ModelFiles:
         """The library checks the file. NumPy reads it, since the library would hold the GIL for seconds."""
         from safetensors import safe_open
 
-        with safe_open(self.paths[WEIGHTS], "numpy") as checked:  # type: ignore[no-untyped-call]
+        with safe_open(self.paths[WEIGHTS], "numpy") as checked:
             names = checked.keys()
         weights = {}
         with self.paths[WEIGHTS].open("rb") as file:
