@@ -2,38 +2,32 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
 
 from workbench.core.i18n.translation import _
 from workbench.core.tasks import TaskContext
-from workbench.data.grouping import Codes, Counts, Flags, Floats, distinct_keys, spread
-from workbench.data.table import Column, DataTable
+from workbench.data.grouping import Codes, spread
+from workbench.data.table import DataTable
 from workbench.data.values.notation import ValueType
-from workbench.data.values.quantities import read_quantities, real_values
+from workbench.data.values.quantities import real_values
 from workbench.data.values.type_inference import ParseOptions
 from workbench.pii import questions
 from workbench.pii.column_content import MOST_CATEGORIES
-from workbench.pii.column_names import read_name, speaks_of, words_of
-from workbench.pii.demographics import Demographic, trait_of
+from workbench.pii.column_names import speaks_of, words_of
+from workbench.pii.demographics import Demographic
 from workbench.pii.pii_type import PiiType
-from workbench.pii.proxies import prediction_errors
 from workbench.pii.subjects import mentions, subjects_of
 from workbench.pii.words import word_list
 from workbench.privacy.roles import Role
 from workbench.project.suggestions.profile import ColumnProfile
+from workbench.project.suggestions.sampled_column import SampledColumn
 
-_ROWS_SAMPLED, _ROWS_GLANCED = 3000, 300
-# One column gives another if it makes at most this share of the errors of chance, which makes at least these.
-_OF_CHANCE, _FEWEST_BY_CHANCE = 0.08, 8
-# Two dates move together if their ranks correlate as well as the first, and a scale's items as the second.
-_IN_STEP, _ONE_SCALE = 0.9, 0.4
-# A period's end need only follow its start this closely.
-_ONE_PERIOD = 0.6
-_FEWEST_CORRELATED = 20
+_ROWS_SAMPLED = 3000
+# A scale's items go together if their ranks correlate this well.
+_ONE_SCALE = 0.4
 # A column with more values can give another just because each value belongs to a few people.
 _MOST_LISTED = 60
 # With fewer rows for each, the places of a column could only be released in arbitrary groups.
@@ -61,123 +55,12 @@ _SMALL_AREAS = _(
 )
 
 
-@dataclass(eq=False)
-class _Sampled:
-    """A column's profile, with its values in the rows that are compared."""
-
-    profile: ColumnProfile
-    column: Column
-    reading: ParseOptions
-    rows: Codes
-
-    @cached_property
-    def codes(self) -> Codes:
-        return distinct_keys(self.column.codes.take(self.rows), self.column.distinct)[1]
-
-    @cached_property
-    def filled(self) -> Flags:
-        return real_values(self.column, self.reading).take(self.column.codes.take(self.rows))
-
-    @cached_property
-    def distinct(self) -> int:
-        return len(np.unique(self.codes[self.filled]))
-
-    @cached_property
-    def numbers(self) -> Floats | None:
-        """Each row's number or date, or NaN. None for text and for codes."""
-        found = None if self.profile.code else read_quantities(self.column, self.reading)
-        values, position = np.unique(self.column.codes.take(self.rows), return_inverse=True)
-        return found.numbers_of(values)[position] if found else None
-
-    @cached_property
-    def order(self) -> Codes | None:
-        """The rows by their numbers. Ties are shuffled, or the table's own order could pass for theirs."""
-        shuffled = np.random.default_rng(0).permutation(len(self.rows))
-        return (
-            None
-            if self.numbers is None
-            else shuffled.take(self.numbers.take(shuffled).argsort(kind="stable"))
-        )
-
-    @cached_property
-    def counts(self) -> Counts:
-        return np.bincount(self.codes[self.filled], minlength=1)
-
-    @cached_property
-    def trait(self) -> Demographic | None:
-        return trait_of(self.column)
-
-    def readability(self) -> tuple[object, ...]:
-        """A sort key, the most readable first: words before numbers, and a plain name before a code's."""
-        profile = self.profile
-        named = self.trait and speaks_of(profile.name, self.trait.name.lower())
-        in_words = profile.type is ValueType.TEXT and not profile.code
-        return (
-            profile.guessed,
-            not self.trait,
-            not in_words,
-            read_name(profile.name).coded,
-            not named,
-            profile.missing,
-        )
-
-    def gives(self, other: "_Sampled", *, where_filled: bool = False) -> bool:
-        """Whether this column's value tells the other's, wherever that has one, or else where both have."""
-        rows = other.filled & self.filled if where_filled else other.filled
-        known, wanted = self.codes[rows], other.codes[rows]
-        if not len(known) or other.distinct < 2:
-            return False
-        # Chance makes no more errors than the commonest value would, so a few rows rule out most pairs.
-        most_errors = _OF_CHANCE * (len(known) - other.counts.max())
-        step = 1 + len(known) // _ROWS_GLANCED
-        if prediction_errors(known[::step], wanted[::step]) > 2 * most_errors / step + _FEWEST_BY_CHANCE:
-            return False
-        by_chance = prediction_errors(known, np.random.default_rng(0).permutation(wanted))
-        return by_chance >= _FEWEST_BY_CHANCE and prediction_errors(known, wanted) <= _OF_CHANCE * by_chance
-
-    def is_copy_of(self, other: "_Sampled") -> bool:
-        alike = abs(self.distinct - other.distinct) <= 0.2 * max(self.distinct, other.distinct) - 0.2
-        return (
-            (alike or self.distinct == other.distinct)
-            and other.gives(self)
-            and self.gives(other, where_filled=True)
-        )
-
-    def is_band_of(self, other: "_Sampled") -> bool:
-        """Whether each of its values has one stretch of the other's order."""
-        if not 2 <= self.distinct < other.distinct or other.order is None:
-            return False
-        in_order = self.codes.take(other.order[self.filled.take(other.order)])
-        breaks = np.count_nonzero(np.diff(in_order)) - self.distinct + 1
-        by_chance = len(in_order) - (self.counts**2).sum() / len(in_order) - self.distinct + 1
-        return bool(by_chance >= 2 * _FEWEST_BY_CHANCE and breaks <= _OF_CHANCE * by_chance)
-
-    def correlation(self, other: "_Sampled") -> float:
-        """How closely the two columns' ranks go together, in either direction. 0 where too few rows tell."""
-        if self.numbers is None or other.numbers is None:
-            return 0
-        both = ~np.isnan(self.numbers + other.numbers)
-        pair = [np.unique(each[both], return_inverse=True)[1] for each in (self.numbers, other.numbers)]
-        if both.sum() < _FEWEST_CORRELATED or not all(ranks.any() for ranks in pair):
-            return 0
-        return float(abs(np.asarray(np.corrcoef(np.array(pair, np.float64)))[0, 1]))
-
-    def moves_with(self, other: "_Sampled") -> bool:
-        return min(self.distinct, other.distinct) > MOST_CATEGORIES and self.correlation(other) >= _IN_STEP
-
-    def ends(self, start: "_Sampled") -> bool:
-        """Whether its dates close the periods that the other's open, however long some of them are."""
-        if self.numbers is None or start.numbers is None or start.trait:
-            return False
-        return not (self.numbers < start.numbers).any() and self.correlation(start) >= _ONE_PERIOD
-
-
 def with_relations(
     table: DataTable, profiles: Sequence[ColumnProfile], readings: Sequence[ParseOptions], cancel: TaskContext
 ) -> list[ColumnProfile]:
     """The profiles, corrected by how their columns depend on each other."""
     rows = _rows_compared(table, profiles)
-    columns = [_Sampled(*each, rows) for each in zip(profiles, table.columns, readings, strict=True)]
+    columns = [SampledColumn(*each, rows) for each in zip(profiles, table.columns, readings, strict=True)]
     _leave_out_unusable(columns)
     _recognise_answers(columns, cancel)
     _leave_out_repeats(columns, cancel)
@@ -206,19 +89,19 @@ def _rows_compared(table: DataTable, profiles: Sequence[ColumnProfile]) -> Codes
     return rows.take(spread(len(rows), _ROWS_SAMPLED))
 
 
-def _leave_out(column: _Sampled, reason: str, beside: _Sampled | None = None) -> None:
+def _leave_out(column: SampledColumn, reason: str, beside: SampledColumn | None = None) -> None:
     about = beside.profile.name if beside else None
     column.profile = replace(column.profile, left_out=True, guessed=False, explanation=reason, about=about)
 
 
-def _make_sensitive(column: _Sampled, reason: str, beside: _Sampled | None = None) -> None:
+def _make_sensitive(column: SampledColumn, reason: str, beside: SampledColumn | None = None) -> None:
     about = beside.profile.name if beside else None
     column.profile = replace(
         column.profile, role=Role.SENSITIVE, guessed=False, explanation=reason, about=about
     )
 
 
-def _leave_out_unusable(columns: Sequence[_Sampled]) -> None:
+def _leave_out_unusable(columns: Sequence[SampledColumn]) -> None:
     has_sex = any(c.trait is Demographic.SEX for c in columns if c.profile.role is Role.QUASI)
     for column in columns:
         profile = column.profile
@@ -235,7 +118,7 @@ def _leave_out_unusable(columns: Sequence[_Sampled]) -> None:
             _leave_out(column, _("Coordinates can point to a home, and make no areas that can be read."))
 
 
-def _recognise_answers(columns: Sequence[_Sampled], cancel: TaskContext) -> None:
+def _recognise_answers(columns: Sequence[SampledColumn], cancel: TaskContext) -> None:
     """A question that takes a few stock answers is no trait, though it may mention a country or a job."""
     asked = {c: _answers(c) for c in columns if questions.is_question(c.column) and c.numbers is None}
     of_no_trait = Counter(
@@ -264,7 +147,7 @@ def _recognise_answers(columns: Sequence[_Sampled], cancel: TaskContext) -> None
             _make_sensitive(column, _ANSWER)
 
 
-def _doubt_passing_mentions(columns: Sequence[_Sampled]) -> None:
+def _doubt_passing_mentions(columns: Sequence[SampledColumn]) -> None:
     """In a questionnaire, a late word of a long label, as in "Is there a school?", makes only a guess."""
     if sum(questions.is_question(column.column) for column in columns) < _FEWEST_QUESTIONS:
         return
@@ -275,9 +158,9 @@ def _doubt_passing_mentions(columns: Sequence[_Sampled]) -> None:
             column.profile = replace(column.profile, guessed=True)
 
 
-def _leave_out_repeats(columns: Sequence[_Sampled], cancel: TaskContext) -> None:
+def _leave_out_repeats(columns: Sequence[SampledColumn], cancel: TaskContext) -> None:
     """Of the quasi-identifiers that tell one thing, only one is kept."""
-    quasi = sorted((c for c in columns if c.profile.choice is Role.QUASI), key=_Sampled.readability)
+    quasi = sorted((c for c in columns if c.profile.choice is Role.QUASI), key=SampledColumn.readability)
     known = [column for column in quasi if not column.profile.guessed][:_MOST_COMPARED]
     # Every copy goes before any band, so that a band is never blamed on a column that is left out itself.
     for test in (_as_copy, _as_too_exact, _as_band):
@@ -289,13 +172,13 @@ def _leave_out_repeats(columns: Sequence[_Sampled], cancel: TaskContext) -> None
                     _leave_out(column, reason, kept)
 
 
-def _as_copy(column: _Sampled, kept: _Sampled, more_readable: bool) -> str | None:
+def _as_copy(column: SampledColumn, kept: SampledColumn, more_readable: bool) -> str | None:
     # Where a few people have many rows each, any two of their traits can look like copies.
     apart = column.trait and kept.trait and column.trait is not kept.trait
     return _COPY if more_readable and not apart and column.is_copy_of(kept) else None
 
 
-def _as_too_exact(column: _Sampled, kept: _Sampled, more_readable: bool) -> str | None:
+def _as_too_exact(column: SampledColumn, kept: SampledColumn, more_readable: bool) -> str | None:
     own, theirs = column.profile, kept.profile
     if kept.trait is Demographic.AGE and (column.trait is Demographic.BIRTH or own.kind in _DATES):
         return _BIRTH if column.moves_with(kept) else None
@@ -309,7 +192,7 @@ def _as_too_exact(column: _Sampled, kept: _Sampled, more_readable: bool) -> str 
     return None
 
 
-def _as_band(column: _Sampled, kept: _Sampled, _more_readable: bool) -> str | None:
+def _as_band(column: SampledColumn, kept: SampledColumn, _more_readable: bool) -> str | None:
     own, theirs = column.profile, kept.profile
     # A title tells the sex, and a school year the age, but sex and age are what the recipient asks for.
     if column.distinct >= kept.distinct or (column.trait and column.trait is not kept.trait):
@@ -323,7 +206,7 @@ def _as_band(column: _Sampled, kept: _Sampled, _more_readable: bool) -> str | No
     return _BAND if listed and kept.gives(column) else None
 
 
-def _leave_out_telling_design(columns: Sequence[_Sampled]) -> None:
+def _leave_out_telling_design(columns: Sequence[SampledColumn]) -> None:
     """Strata and sampling units are of use only together, so all go if they tell a place or are one."""
     design = [column for column in columns if column.profile.kind is PiiType.DESIGN]
     places = [column for column in columns if column.profile.kind in _PLACES]
@@ -336,14 +219,14 @@ def _leave_out_telling_design(columns: Sequence[_Sampled]) -> None:
             _leave_out(column, _SMALL_AREAS)
 
 
-def _are_small_areas(design: Sequence[_Sampled]) -> bool:
+def _are_small_areas(design: Sequence[SampledColumn]) -> bool:
     """Sampling units may be numbered afresh in each stratum, so they are counted together too."""
     units = np.unique(np.stack([column.codes for column in design]), axis=1).shape[1]
     most, rows = max(column.profile.distinct for column in design), len(design[0].column.codes)
     return units > _MOST_LISTED or (most > MOST_CATEGORIES and rows < _ROWS_A_PLACE * most)
 
 
-def _recognise_copies_of_sensitive(columns: Sequence[_Sampled], cancel: TaskContext) -> None:
+def _recognise_copies_of_sensitive(columns: Sequence[SampledColumn], cancel: TaskContext) -> None:
     """A code's description is as private as the code. An amount may be a place's, such as its tax rate."""
     sensitive = [
         c for c in columns if c.profile.role is Role.SENSITIVE and c.profile.kind is not PiiType.MONEY
@@ -358,7 +241,7 @@ def _recognise_copies_of_sensitive(columns: Sequence[_Sampled], cancel: TaskCont
                 break
 
 
-def _recognise_series(columns: Sequence[_Sampled]) -> None:
+def _recognise_series(columns: Sequence[SampledColumn]) -> None:
     """Neighbouring columns with the same few answers are the items of a checklist or of a scale."""
     for answers, neighbours in groupby(columns, _answers):
         series = list(neighbours)
@@ -369,7 +252,7 @@ def _recognise_series(columns: Sequence[_Sampled]) -> None:
                     _make_sensitive(column, _SERIES)
 
 
-def _is_checklist(series: Sequence[_Sampled]) -> bool:
+def _is_checklist(series: Sequence[SampledColumn]) -> bool:
     """Whether many are known to be private. A run that has "married" in it describes the person instead."""
     roles = [column.profile.role for column in series if not column.profile.guessed]
     private = roles.count(Role.SENSITIVE)
@@ -377,7 +260,7 @@ def _is_checklist(series: Sequence[_Sampled]) -> bool:
     return long_enough and Role.QUASI not in roles and not _has_dummies(series)
 
 
-def _scale_items(series: Sequence[_Sampled]) -> list[_Sampled]:
+def _scale_items(series: Sequence[SampledColumn]) -> list[SampledColumn]:
     """Those that go with two of their neighbours. An age group that is also coded 1 to 5 does not."""
     items = []
     for position, column in enumerate(series):
@@ -388,14 +271,14 @@ def _scale_items(series: Sequence[_Sampled]) -> list[_Sampled]:
     return items
 
 
-def _answers(column: _Sampled) -> frozenset[str]:
+def _answers(column: SampledColumn) -> frozenset[str]:
     if not 2 <= column.profile.distinct <= MOST_CATEGORIES or column.column.distinct > 2 * MOST_CATEGORIES:
         return frozenset()
     real = real_values(column.column, column.reading)
     return frozenset(text.lower() for text, kept in zip(column.column.values, real, strict=True) if kept)
 
 
-def _has_dummies(series: Sequence[_Sampled]) -> bool:
+def _has_dummies(series: Sequence[SampledColumn]) -> bool:
     """Whether three neighbours exclude each other, as the dummies of one unnamed category do."""
     marked = [c.filled & (c.codes != c.counts.argmax()) for c in series]
     return any((sum(marked[start : start + 3], np.zeros(1)) <= 1).all() for start in range(len(series) - 2))
