@@ -5,7 +5,7 @@ import operator
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from functools import cached_property, reduce
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -121,10 +121,6 @@ class Lattice:
 
     def base_loss(self, node: Node) -> float:
         return sum(map(operator.getitem, self.level_losses, node))
-
-    def base_losses(self) -> Floats:
-        """The loss before suppression of every node, in the order in which nodes sort."""
-        return reduce(lambda one, other: np.add.outer(one, other).ravel(), map(np.array, self.level_losses))
 
     @cached_property
     def all_nodes(self) -> NodeBox:

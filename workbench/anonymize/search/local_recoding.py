@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from workbench.anonymize.search.cache import Node
 from workbench.anonymize.search.lattice import Lattice, moved
+from workbench.anonymize.search.open_nodes import node_losses
 from workbench.anonymize.search.problem import TIE, Recoding, SearchProblem
 from workbench.anonymize.search.recoded_classes import recoded_at
 from workbench.anonymize.search.search_budget import SearchBudget
@@ -142,7 +143,7 @@ def _nodes(lattice: Lattice) -> list[Node]:
     if lattice.size > _MOST_NODES_SWEPT:
         return sorted(_on_paths(lattice), key=lambda node: (lattice.base_loss(node), node))
     nodes = list(product(*map(range, lattice.shape)))
-    order = np.argsort(np.round(lattice.base_losses() / (1000 * TIE)), kind="stable")
+    order = np.argsort(np.round(node_losses(lattice.level_losses) / (1000 * TIE)), kind="stable")
     return [nodes[position] for position in order.tolist()]
 
 

@@ -11,16 +11,20 @@ from workbench.anonymize.search.cache import Node
 from workbench.data.grouping import Floats, one_member
 
 
+def node_losses(level_losses: Iterable[Sequence[float]]) -> Floats:
+    """The loss before suppression of every choice of one step a column, in the order in which nodes sort."""
+    return reduce(lambda one, other: np.add.outer(one, other).ravel(), map(np.array, level_losses))
+
+
 class NodeBox:
     """The nodes whose steps lie in a range for each column. Each has a bit, in the order of their losses."""
 
     def __init__(self, level_losses: Sequence[Sequence[float]], ranges: Sequence[range]) -> None:
         self._ranges = ranges
         self._strides = [math.prod(map(len, ranges[column + 1 :])) for column in range(len(ranges))]
-        terms = (
-            np.array(own[steps.start : steps.stop]) for own, steps in zip(level_losses, ranges, strict=True)
+        losses = node_losses(
+            own[steps.start : steps.stop] for own, steps in zip(level_losses, ranges, strict=True)
         )
-        losses = reduce(lambda one, other: np.add.outer(one, other).ravel(), terms)
         # Otherwise the order of equal losses depends on the processor.
         order = np.argsort(losses, kind="stable")
         # Each node's loss before suppression, from the least to the most.

@@ -220,7 +220,7 @@ def _sample(lines: Sequence[str], separator: str) -> list[Record]:
 
 def _widths(lines: Sequence[str], separator: str) -> Counter[int]:
     records = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    return Counter(len(cells) for cells in records if "".join(cells).strip())
+    return Counter(len(cells) for cells in records if header.filled_cells(cells))
 
 
 def _splits(lines: Sequence[str], separator: str, options: ReadOptions) -> bool:
